@@ -1,0 +1,34 @@
+# Each target sets up what it needs in .venv. PYTHON must be 3.11 or later.
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run test lint replicate replicate-rl bench
+
+run: .venv/.with-test
+	$(BIN)/abm serve $(ARGS)
+
+test: .venv/.with-test
+	$(BIN)/pytest $(ARGS)
+
+lint: .venv/.with-test .venv/.with-lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+replicate: .venv/.with-test
+	$(BIN)/python analysis/replicate.py $(ARGS)
+
+replicate-rl: .venv/.with-rl
+	$(BIN)/python analysis/replicate_rl.py $(ARGS)
+
+bench: .venv/.with-test .venv/.with-bench
+	$(BIN)/python benchmarks/all.py $(ARGS)
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=/path/to/python3")'
+	$(PYTHON) -m venv .venv
+
+# One stamp per extra of pyproject.toml.
+.venv/.with-%: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable '.[$*]'
+	touch $@

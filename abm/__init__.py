@@ -1,0 +1,47 @@
+"""An agent-based simulator of consensus protocols for large groups.
+
+Names load on first use, so that `abm --help` need not wait for Mesa and NumPy.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from abm.advice import Advice as Advice
+    from abm.agents import DecisionMaker as DecisionMaker
+    from abm.agents import Moderator as Moderator
+    from abm.behaviors import Behavior as Behavior
+    from abm.behaviors import Trait as Trait
+    from abm.errors import InputError as InputError
+    from abm.model import ConsensusModel as ConsensusModel
+    from abm.protocols import Protocol as Protocol
+    from abm.results import Results as Results
+    from abm.runner import run as run
+    from abm.scenario import Scenario as Scenario
+
+_HOMES = {
+    "Advice": "advice",
+    "Behavior": "behaviors",
+    "ConsensusModel": "model",
+    "DecisionMaker": "agents",
+    "InputError": "errors",
+    "Moderator": "agents",
+    "Protocol": "protocols",
+    "Results": "results",
+    "Scenario": "scenario",
+    "Trait": "behaviors",
+    "batch": "experiments.batch",
+    "compare": "experiments.compare",
+    "run": "runner",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'abm' has no attribute {name!r}")
+    return getattr(import_module(f"abm.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,62 @@
+"""Small array tools that every layer shares. Members are always on axis 0."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Numbers this close are equal: the papers' rules must not turn on rounding noise.
+TOLERANCE = 1e-9
+
+
+def compiled(function: Function) -> Function:
+    """Compile a loop with numba, once per installation. Sums may be reordered; NaN keeps its meaning."""
+    return cast(Function, numba.njit(cache=True, nogil=True, fastmath={"reassoc", "nsz"})(function))
+
+
+def read_only(values: Array) -> Array:
+    """Lock an array that history, agents and plug-ins share without copying."""
+    values.setflags(write=False)
+    return values
+
+
+@compiled
+def normalized(weights: Array) -> Array:
+    """Weights that sum to 1; equal ones if all are 0."""
+    total = weights.sum()
+    return weights / total if total > 0 else np.full(len(weights), 1 / len(weights))
+
+
+@compiled
+def pooled(values: Array, labels: Array, weights: Array) -> Array:
+    """The weighted sum of each cluster's rows: (members, columns) to (clusters, columns)."""
+    sums = np.zeros((labels.max() + 1, values.shape[1]))
+    for member in range(len(values)):
+        total, row, weight = sums[labels[member]], values[member], weights[member]
+        for column in range(len(row)):
+            total[column] += weight * row[column]
+    return sums
+
+
+@compiled
+def squared_distance(a: Array, b: Array) -> float:
+    total = 0.0
+    for column in range(len(a)):
+        total += (a[column] - b[column]) ** 2
+    return total
+
+
+@compiled
+def compacted(labels: Array) -> Array:
+    """Renumber clusters as 0, 1, 2 and so on, in their order, dropping the empty ones."""
+    return (np.cumsum(np.bincount(labels) > 0) - 1)[labels]
+
+
+def best_first(values: Array) -> Array:
+    """Indices from the highest value to the lowest. Ties keep their order."""
+    return np.argsort(-np.rint(values / TOLERANCE), kind="stable")

@@ -1,0 +1,111 @@
+"""A mix of behaviors: reading it from settings, and deciding who has which."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+
+from abm.arrays import TOLERANCE, Array, best_first
+from abm.behaviors.base import BEHAVIORS, Behavior
+from abm.behaviors.library import Cooperative
+from abm.errors import InputError, unknown
+from abm.population import Population
+from abm.streams import Streams
+from abm.trust import TrustNetwork
+
+# A rough fit to Becker, Brackbill and Centola (2017), whose subjects moved 0.4 and then 0.3 of the way
+# on average. That the second figure holds in later rounds is an assumption.
+PRESETS: dict[str, dict[str, Any]] = {
+    "obedient": {},
+    "realistic": {
+        "non_cooperative": {"share": 0.2},
+        "cooperative": {"uptake": {"beta": [2, 2]}, "later_factor": 0.75},
+    },
+}
+OBEDIENT = Cooperative()
+
+
+def parse_mix(mix: Any) -> dict[str, Behavior]:
+    """From a preset's name, a list of behaviors, or a table of shares or settings by name."""
+    if isinstance(mix, str):
+        if mix not in PRESETS:
+            raise unknown("mix of behaviors", mix, PRESETS)
+        mix = PRESETS[mix]
+    if isinstance(mix, list | tuple) and all(isinstance(behavior, Behavior) for behavior in mix):
+        if len({behavior.name for behavior in mix}) < len(mix):
+            raise InputError("behaviors: a name is listed twice; list each behavior once")
+        mix = {behavior.name: behavior for behavior in mix}
+    if not isinstance(mix, Mapping):
+        raise InputError(f"behaviors: should be a table such as {{non_cooperative = 0.2}}, but is {mix!r}")
+    behaviors = {}
+    for name, values in mix.items():
+        table = values if isinstance(values, Mapping | Behavior) else {"share": values}
+        behaviors[name] = BEHAVIORS.build(name, table, f"behaviors.{name}")
+    total = sum(behavior.share for behavior in behaviors.values())
+    if total > 1 + TOLERANCE:
+        raise InputError(
+            f"the shares of the behaviors add up to {total:g}; lower them to a total of at most 1"
+        )
+    if behaviors.get("cooperative", OBEDIENT).share and total < 1 - TOLERANCE:
+        raise InputError(
+            f"the shares of the behaviors add up to {total:g}; make it 1, or leave out cooperative's share, "
+            "since it takes everyone else"
+        )
+    return behaviors
+
+
+def assign(
+    mix: Mapping[str, Behavior], population: Population, trust: Callable[[], TrustNetwork], streams: Streams
+) -> tuple[list[Behavior], Array]:
+    """The behaviors that occur, and each member's index among them.
+
+    Shares apply to the members whose file states no behavior. Each behavior queues the members in an order
+    of its own, so raising its share adds people to those that it had.
+    """
+    default = mix.get("cooperative", OBEDIENT)
+    # Those that pick particular people choose first. The order in the scenario file never matters.
+    shared = sorted(
+        (behavior for behavior in mix.values() if behavior.share and behavior is not default),
+        key=lambda behavior: (behavior.assign == "random", not behavior.refuses, behavior.name),
+    )
+    if not shared and population.behaviors is None:
+        return [default], np.zeros(len(population), np.int64)
+    names = np.array(population.behaviors or [""] * len(population), object)
+    counts = _head_counts([behavior.share for behavior in shared], int((names == "").sum()))
+    for behavior, count in zip(shared, counts, strict=True):
+        queue = _queue(behavior, population, trust, streams.fresh(f"behaviors.{behavior.name}"))
+        names[queue[names[queue] == ""][:count]] = behavior.name
+    names[names == ""] = default.name
+    present, index = np.unique(names.astype(str), return_inverse=True)
+    return [mix[name] if name in mix else BEHAVIORS[name]() for name in present.tolist()], index
+
+
+def _head_counts(shares: list[float], members: int) -> Array:
+    """Whole numbers of members by largest remainder, with the cooperative rest as the last claimant."""
+    exact = members * np.array([*shares, max(0.0, 1 - sum(shares))])
+    counts = np.floor(exact + TOLERANCE).astype(int)
+    counts[best_first(exact - counts)[: members - counts.sum()]] += 1
+    return counts[:-1]
+
+
+def _queue(
+    behavior: Behavior, population: Population, trust: Callable[[], TrustNetwork], rng: np.random.Generator
+) -> Array:
+    """All members, in the order in which the behavior takes them."""
+    order = rng.permutation(len(population))
+    if behavior.assign == "random":
+        return order
+    key = f"behaviors.{behavior.name}"
+    if behavior.assign == "camp":
+        if population.camps is None or not (camps := int(population.camps.max()) + 1) > 1:
+            raise InputError(
+                f'{key}.assign: this population has no camps; use "random", "hubs" or "periphery"'
+            )
+        if behavior.camp > camps:
+            raise InputError(f"{key}.camp: there is no camp {behavior.camp}; choose from 1 to {camps}")
+        place = (population.camps - behavior.camp + 1) % camps
+    elif not len(trust()):
+        raise InputError(f'{key}.assign: there are no trust links; set trust.network, or use "random"')
+    else:
+        place = trust().received() * (-1 if behavior.assign == "hubs" else 1)
+    return order[np.argsort(place[order], kind="stable")]

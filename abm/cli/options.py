@@ -1,0 +1,84 @@
+"""The options that the subcommands share."""
+
+import argparse
+import runpy
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from abm.errors import InputError
+
+if TYPE_CHECKING:
+    from abm.scenario import Scenario
+
+# Options that are short for a key of the scenario.
+SHORTHANDS = {
+    "protocol": "protocol",
+    "preferences": "population.file",
+    "trust": "trust.file",
+    "members": "population.members",
+    "seed": "seed",
+}
+
+
+def add_scenario_options(parser: argparse.ArgumentParser, protocol: bool = True) -> None:
+    parser.add_argument("scenario", nargs="?", type=Path, metavar="SCENARIO.toml", help="a scenario file")
+    parser.add_argument("--example", metavar="NAME", help="a built-in scenario, such as cmhp_paper")
+    if protocol:
+        parser.add_argument(
+            "--protocol", metavar="NAME", help="cmhp, plpr, louvain, hflts, adaptive, average or none"
+        )
+    parser.add_argument(
+        "--preferences", type=Path, metavar="FILE", help="the members' answers, instead of generated ones"
+    )
+    parser.add_argument(
+        "--trust", type=Path, metavar="FILE", help="who trusts whom, instead of a generated network"
+    )
+    parser.add_argument("--members", type=int, metavar="N", help="the number of members to generate")
+    parser.add_argument("--seed", type=int, metavar="N", help="the seed of the first run")
+    parser.add_argument(
+        "--set",
+        action="append",
+        default=[],
+        metavar="KEY=VALUE",
+        help="change any setting; 'abm settings' lists them",
+    )
+    add_plugin_option(parser)
+
+
+def add_plugin_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--plugin",
+        action="append",
+        default=[],
+        type=Path,
+        metavar="FILE.py",
+        help="run this Python file first, for the behaviors and protocols that it defines",
+    )
+
+
+def load_plugins(paths: list[Path]) -> None:
+    for path in paths:
+        if not path.is_file():
+            raise InputError(f"cannot read the plug-in {path}; check the path")
+        # A module name that cannot be imported makes its classes travel to workers by value.
+        runpy.run_path(str(path), run_name=f"plugin_{path.stem}")
+
+
+def scenario_from(options: argparse.Namespace, default: "Scenario | None" = None) -> "Scenario":
+    """The scenario file or example, with the command line's changes."""
+    from abm.scenario import Scenario, parse_assignment
+
+    load_plugins(options.plugin)
+    if options.scenario and options.example:
+        raise InputError("both a scenario file and --example are given; choose one")
+    if options.scenario:
+        scenario = Scenario.load(options.scenario)
+    else:
+        scenario = Scenario.example(options.example) if options.example else default or Scenario()
+    changes: dict[str, Any] = {
+        key: value for name, key in SHORTHANDS.items() if (value := getattr(options, name, None)) is not None
+    }
+    scenario = scenario.updated(changes | dict(map(parse_assignment, options.set)))
+    if options.members is not None and scenario.population.file is not None:
+        raise InputError("--members sizes a generated group, but the members come from a file; leave it out")
+    return scenario

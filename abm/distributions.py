@@ -1,0 +1,94 @@
+"""The settings of a population, and the opinion distributions that generate one."""
+
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+
+from abm import limits
+from abm.arrays import Array
+from abm.settings import Settings, setting, share
+
+DEFAULT_SPREAD = {"camps": 0.1, "normal": 0.15, "polarized": 0.08}
+
+
+class PopulationSettings(Settings):
+    members: int = setting(50, "Number of members.", ge=2, le=limits.MEMBERS)
+    alternatives: int = setting(5, "Number of alternatives.", ge=2, le=limits.ALTERNATIVES)
+    criteria: int = setting(
+        1, "Criteria per alternative. Formats other than hflts's use their mean.", ge=1, le=limits.CRITERIA
+    )
+    distribution: Literal["camps", "polarized", "normal", "uniform"] = setting(
+        "camps", "How opinions are spread."
+    )
+    camps: int = setting(
+        3, "Number of opinion camps.", ge=1, le=limits.ALTERNATIVES, when={"distribution": ("camps",)}
+    )
+    spread: float | None = share(
+        None,
+        "Standard deviation of a utility around its camp. Unset: 0.1 (camps), 0.15 (normal), 0.08 (polarized).",
+        when={"distribution": tuple(DEFAULT_SPREAD)},
+    )
+    slope: float = setting(
+        0.0,
+        "How much better the last alternative is than the first, on average.",
+        ge=-1,
+        le=1,
+        when={"distribution": ("normal",)},
+    )
+    hesitancy: float = share(0.2, "Mean hesitancy. Each member's is uniform from half to 1.5 times this.")
+    direct: bool = setting(
+        False,
+        "Draw each cell in the protocol's own format, as the papers do. Protocols then meet different people.",
+    )
+    file: Path | None = setting(None, "Read the members from this file instead of generating them.")
+    start_round: int | None = setting(None, "The round of the file to start from. Unset: its first.")
+    replay: bool = setting(True, "Replay the file's later rounds, if it has any, instead of simulating.")
+
+    @property
+    def deviation(self) -> float:
+        return DEFAULT_SPREAD.get(self.distribution, 0.0) if self.spread is None else self.spread
+
+
+def draw_values(
+    settings: PopulationSettings, options: int, criteria: int, rng: np.random.Generator
+) -> tuple[Array, Array]:
+    """Values in [0, 1] of shape (members, options, criteria), and each member's camp.
+
+    The options are alternatives, or pairs of them in a direct draw of a pairwise format.
+    """
+    shape = (settings.members, options, criteria)
+    camps = np.zeros(settings.members, int)
+    if settings.distribution == "uniform":
+        return rng.random(shape), camps
+    if settings.distribution == "normal":
+        centers = 0.5 + settings.slope * np.linspace(-0.5, 0.5, options)[None]
+    elif settings.distribution == "polarized":
+        centers = _opposed_centers(options, settings.direct, rng)
+        camps = rng.permutation(np.arange(settings.members) >= round(0.6 * settings.members)).astype(int)
+    else:
+        centers = _rival_centers(settings.camps, options, rng)
+        camps = rng.permutation(np.arange(settings.members) % settings.camps)
+    values = rng.normal(centers[camps, :, None], settings.deviation, shape)
+    return values.clip(0, 1, out=values), camps
+
+
+def _opposed_centers(options: int, direct: bool, rng: np.random.Generator) -> Array:
+    """A majority at 0.7 and a minority at 0.3, as in the hflts paper.
+
+    There the majority is higher in every cell. As utilities, that would make it only more generous, with
+    no dispute over what is best, so the camps swap sides on half of the alternatives.
+    """
+    majority = np.full(options, 0.7)
+    if not direct:
+        majority[rng.permutation(options)[: options // 2]] = 0.3
+    return np.stack([majority, 1 - majority])
+
+
+def _rival_centers(camps: int, options: int, rng: np.random.Generator) -> Array:
+    """Evenly spaced utilities in a random order, where each camp likes the next camp's favorite least."""
+    merit = rng.random((camps, options))
+    favorites = np.resize(rng.permutation(options), camps + 1)
+    merit[np.arange(camps), favorites[1:]] = -1
+    merit[np.arange(camps), favorites[:-1]] = 2
+    return np.linspace(0.1, 0.9, options)[merit.argsort(1).argsort(1)]

@@ -1,0 +1,16 @@
+"""The one error that users are meant to see."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """A setting or a file is wrong. The message is one line that names the cause and the fix."""
+
+
+def unknown(what: str, name: object, known: Iterable[str]) -> InputError:
+    """The error for a misspelled name, with the nearest known one."""
+    choices = sorted(known)
+    nearest = get_close_matches(str(name).lower(), choices, n=1)
+    fix = f"did you mean {nearest[0]!r}?" if nearest else f"choose from {', '.join(choices)}"
+    return InputError(f"unknown {what} {name!r}; {fix}")

@@ -1,0 +1,1 @@
+"""Comparisons, batches and their analysis."""

@@ -1,0 +1,34 @@
+"""Estimates with 95% confidence intervals."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import stats
+
+
+class Estimate(NamedTuple):
+    value: float
+    low: float
+    high: float
+
+
+def mean_interval(values: ArrayLike) -> Estimate:
+    """The mean of the values that are not NaN, with Student's interval. One value gives no interval."""
+    known = np.asarray(values, float)
+    known = known[~np.isnan(known)]
+    if len(known) < 2:
+        return Estimate(float(known[0]) if len(known) else np.nan, np.nan, np.nan)
+    mean = float(known.mean())
+    reach = float(stats.t.ppf(0.975, len(known) - 1) * known.std(ddof=1) / np.sqrt(len(known)))
+    return Estimate(mean, mean - reach, mean + reach)
+
+
+def share_interval(outcomes: ArrayLike) -> Estimate:
+    """The share of true outcomes among those that are not NaN, with Wilson's interval."""
+    known = np.asarray(outcomes, float)
+    known = known[~np.isnan(known)]
+    if not len(known):
+        return Estimate(np.nan, np.nan, np.nan)
+    low, high = stats.binomtest(int(known.sum()), len(known)).proportion_ci(method="wilson")
+    return Estimate(float(known.mean()), float(low), float(high))

@@ -1,0 +1,90 @@
+"""Additive reciprocal pairwise preferences: the format of the cmhp paper."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from abm.arrays import Array, compiled
+from abm.distributions import PopulationSettings, draw_values
+from abm.formats.base import Format, over_criteria
+from abm.population import Answers
+
+
+@lru_cache(maxsize=16)
+def pairs(alternatives: int) -> tuple[Array, Array]:
+    """The two alternatives of each cell: the upper triangle, row by row."""
+    first, second = np.triu_indices(alternatives, 1)
+    return first, second
+
+
+@compiled
+def net_margins(values: Array, alternatives: int, tie: float, scale: float) -> Array:
+    """Each alternative's mean margin over all, times `scale`: (members, pairs) to (members, alternatives)."""
+    margins = np.zeros((len(values), alternatives))
+    for member in range(len(values)):
+        cell = 0
+        for first in range(alternatives):
+            for second in range(first + 1, alternatives):
+                margin = (values[member, cell] - tie) * (scale / alternatives)
+                margins[member, first] += margin
+                margins[member, second] -= margin
+                cell += 1
+    return margins
+
+
+class PairFormat(Format):
+    """A format with one cell per pair of alternatives. The lower triangle follows by reciprocity."""
+
+    @property
+    def cells(self) -> int:
+        return self.alternatives * (self.alternatives - 1) // 2
+
+    def cell_names(self, alternatives: Sequence[str], criteria: Sequence[str]) -> list[str]:
+        return [
+            f"{alternatives[i]}>{alternatives[j]}" for i, j in zip(*pairs(self.alternatives), strict=True)
+        ]
+
+    def differences(self, utilities: Array) -> Array:
+        """ui - uj for each pair."""
+        first, second = pairs(self.alternatives)
+        return utilities.take(first, -1) - utilities.take(second, -1)
+
+    def utilities(self, preferences: Array) -> Array:
+        return 0.5 + self.scores(preferences)
+
+    def cells_within(self, alternatives: Array) -> Array:
+        first, second = pairs(self.alternatives)
+        return alternatives[:, first] & alternatives[:, second]
+
+    def answers(self, preferences: Array) -> Answers:
+        """Preferences in this format as answers that the other formats can express too.
+
+        Each member's scores are placed in the middle of [0, 1]. Judgments so inconsistent that they span
+        more than that range are shrunk to fit, which keeps their order.
+        """
+        scores = self.scores(preferences)
+        lowest, highest = scores.min(1, keepdims=True), scores.max(1, keepdims=True)
+        utilities = 0.5 + (scores - (lowest + highest) / 2) / np.maximum(1, highest - lowest)
+        return Answers(utilities.clip(0, 1)[..., None], self.name, preferences)
+
+
+class Pairwise(PairFormat):
+    """b = 0.5 + (ui - uj) / 2, so 0.5 is indifference."""
+
+    name = "pairwise"
+
+    def express(self, answers: Answers, hesitancy: Array | None = None) -> Array:
+        if answers.kind == self.name:
+            return np.array(answers.native, float, order="C")
+        return self.clip(0.5 + self.differences(over_criteria(answers.utilities)) / 2)
+
+    def scores(self, preferences: Array) -> Array:
+        return net_margins(preferences, self.alternatives, 0.5, 2.0)
+
+    def shift(self, preferences: Array, change: Array) -> Array:
+        return self.clip(preferences + self.differences(change) / 2)
+
+    def draw(self, settings: PopulationSettings, rng: np.random.Generator) -> tuple[Answers, Array]:
+        values, camps = draw_values(settings, self.cells, 1, rng)
+        return self.answers(values.reshape(-1, self.cells)), camps

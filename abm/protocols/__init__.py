@@ -1,0 +1,26 @@
+"""The protocols that a moderator can run."""
+
+from abm.protocols.adaptive import Adaptive
+from abm.protocols.base import PROTOCOLS, Protocol
+from abm.protocols.clustered import ClusteredProtocol
+from abm.protocols.cmhp import Cmhp
+from abm.protocols.controls import Average, NoModerator
+from abm.protocols.hflts import Hflts
+from abm.protocols.louvain import Louvain
+from abm.protocols.plpr import Plpr
+
+PAPERS = ("cmhp", "plpr", "louvain", "hflts")
+
+__all__ = [
+    "PAPERS",
+    "PROTOCOLS",
+    "Adaptive",
+    "Average",
+    "ClusteredProtocol",
+    "Cmhp",
+    "Hflts",
+    "Louvain",
+    "NoModerator",
+    "Plpr",
+    "Protocol",
+]

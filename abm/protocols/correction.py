@@ -1,0 +1,25 @@
+"""The louvain paper's correction index against order bias, for any format."""
+
+import numpy as np
+
+from abm.arrays import TOLERANCE, Array
+from abm.formats import Format
+
+
+def corrected(format: Format, reports: Array, reading: str, rate: float, low: float, high: float) -> Array:
+    """Eqs. 4 and 5. `low` and `high` bound the scores, from 0 to 10, that count as extreme.
+
+    Only the first and last quarter of the alternatives are touched. By the "equation", extreme scores
+    fall in the first and rise in the last. The paper's printed "example" instead raises the low scores
+    and lowers the high ones in both.
+    """
+    count = format.alternatives
+    place = np.arange(1, count + 1)
+    early, late = place <= count / 4, place >= 3 * count / 4
+    utilities = format.utilities(reports)
+    too_low, too_high = utilities <= low / 10 + TOLERANCE, utilities >= high / 10 - TOLERANCE
+    if reading == "equation":
+        direction = (too_low | too_high) * (1.0 * late - early)
+    else:
+        direction = (early | late) * (1.0 * too_low - too_high)
+    return format.shift(reports, rate * direction * np.maximum(utilities, 0))

@@ -1,0 +1,68 @@
+"""Generated trust networks."""
+
+import numpy as np
+
+from abm import limits
+from abm.arrays import Array, compiled
+from abm.measures import distance
+from abm.trust.network import TrustNetwork
+from abm.trust.settings import TrustSettings
+
+
+def generate_trust(settings: TrustSettings, scores: Array, rng: np.random.Generator) -> TrustNetwork:
+    """A network over the members, whose centered scores only the homophilous kind reads."""
+    members = len(scores)
+    if settings.network == "none":
+        return TrustNetwork.empty(members)
+    degree = min(settings.degree, members - 1)
+    limits.check(members * degree, limits.TRUST_LINKS, "trust links", "lower trust.degree")
+    if settings.network == "random":
+        sources, targets = _random_links(members, min(1.0, settings.degree / members), rng)
+        return TrustNetwork(members, sources, targets, rng.uniform(0.5, 1, len(sources)))
+    if settings.network == "homophilous":
+        sources = np.repeat(np.arange(members), degree)
+        targets = like_minded(sources, scores, settings.homophily, rng)
+    else:
+        sources, targets = _mutual_links(settings, members, degree, int(rng.integers(2**31)))
+    return TrustNetwork.from_links(members, sources, targets, rng.uniform(0.5, 1, len(sources)))
+
+
+def _random_links(members: int, probability: float, rng: np.random.Generator) -> tuple[Array, Array]:
+    """Each ordered pair independently. Drawing the gaps between links takes time per link, not per pair."""
+    pairs, expected = members * members, members * members * probability
+    # Ten standard deviations more gaps than links are expected, so the last gap passes the last pair.
+    places = np.cumsum(rng.geometric(probability, int(expected + 10 * expected**0.5) + 10)) - 1
+    sources, targets = np.divmod(places[places < pairs], members)
+    distinct = sources != targets
+    return sources[distinct], targets[distinct]
+
+
+def _mutual_links(settings: TrustSettings, members: int, degree: int, seed: int) -> tuple[Array, Array]:
+    """Watts-Strogatz or Barabási-Albert ties, each trusted in both directions."""
+    import networkx as nx
+
+    if settings.network == "small_world":
+        graph = nx.watts_strogatz_graph(members, max(2, degree), settings.shortcuts, seed)
+    else:
+        graph = nx.barabasi_albert_graph(members, max(1, degree // 2), seed)
+    one, other = np.array(graph.edges).T
+    return np.concatenate([one, other]), np.concatenate([other, one])
+
+
+def like_minded(choosers: Array, scores: Array, candidates: int, rng: np.random.Generator) -> Array:
+    """For each chooser, the nearest of so many other members drawn at random."""
+    chosen, nearest = choosers.copy(), np.full(len(choosers), np.inf)
+    for _ in range(candidates):
+        others = (choosers + rng.integers(1, len(scores), len(choosers))) % len(scores)
+        gaps = link_distances(choosers, others, scores)
+        chosen, nearest = np.where(gaps < nearest, others, chosen), np.minimum(gaps, nearest)
+    return chosen
+
+
+@compiled
+def link_distances(sources: Array, targets: Array, scores: Array) -> Array:
+    """How far apart the scores at the two ends of each link are."""
+    result = np.empty(len(sources))
+    for link in range(len(sources)):
+        result[link] = distance(scores[sources[link]], scores[targets[link]])
+    return result
