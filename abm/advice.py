@@ -25,12 +25,7 @@ class Advice:
 
     @classmethod
     def toward(
-        cls,
-        format: Format,
-        reports: Array,
-        position: Array,
-        step: Array | float = 1.0,
-        asked: Array | None = None,
+        cls, format: Format, reports: Array, position: Array, step: Array | float = 1.0, asked: Array | None = None
     ) -> "Advice":
         """Ask members to go a share of the way to a position, which is one row or one per member.
 

@@ -18,12 +18,8 @@ class PopulationSettings(Settings):
     criteria: int = setting(
         1, "Criteria per alternative. Formats other than hflts's use their mean.", ge=1, le=limits.CRITERIA
     )
-    distribution: Literal["camps", "polarized", "normal", "uniform"] = setting(
-        "camps", "How opinions are spread."
-    )
-    camps: int = setting(
-        3, "Number of opinion camps.", ge=1, le=limits.ALTERNATIVES, when={"distribution": ("camps",)}
-    )
+    distribution: Literal["camps", "polarized", "normal", "uniform"] = setting("camps", "How opinions are spread.")
+    camps: int = setting(3, "Number of opinion camps.", ge=1, le=limits.ALTERNATIVES, when={"distribution": ("camps",)})
     spread: float | None = share(
         None,
         "Standard deviation of a utility around its camp. Unset: 0.1 (camps), 0.15 (normal), 0.08 (polarized).",
@@ -38,8 +34,7 @@ class PopulationSettings(Settings):
     )
     hesitancy: float = share(0.2, "Mean hesitancy. Each member's is uniform from half to 1.5 times this.")
     direct: bool = setting(
-        False,
-        "Draw each cell in the protocol's own format, as the papers do. Protocols then meet different people.",
+        False, "Draw each cell in the protocol's own format, as the papers do. Protocols then meet different people."
     )
     file: Path | None = setting(None, "Read the members from this file instead of generating them.")
     start_round: int | None = setting(None, "The round of the file to start from. Unset: its first.")

@@ -121,9 +121,7 @@ class Group:
             return
         change = advice.targets[entries] - self.reports[cells]
         sources = None if advice.sources is None else advice.sources[entries]
-        self.uptake[entries] = behavior.respond(
-            Requests(self, behavior, cells[0], change, sources, self._labels)
-        )
+        self.uptake[entries] = behavior.respond(Requests(self, behavior, cells[0], change, sources, self._labels))
         self.next_beliefs[cells] = self.format.move(self.beliefs[cells], change, self.uptake[entries])
 
     def influence(self, settings: InfluenceSettings) -> None:

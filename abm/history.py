@@ -116,7 +116,5 @@ class History:
             cluster, weight = int(round.grouping.labels[member]), round.grouping.weight_of(member)
             advice = round.advice.for_member(member)
             uptake = dict(zip(advice, round.uptake[round.advice.entries_of(member)].tolist(), strict=True))
-            result.append(
-                MemberRound(number, beliefs[number], reports[number], cluster, weight, advice, uptake)
-            )
+            result.append(MemberRound(number, beliefs[number], reports[number], cluster, weight, advice, uptake))
         return result

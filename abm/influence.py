@@ -78,9 +78,7 @@ def _mean_gap(views: Array, sources: Array, targets: Array, weights: Array, own_
 
 
 @compiled
-def _encounters(
-    views: Array, scores: Array, ones: Array, others: Array, rates: Array, confidence: float
-) -> Array:
+def _encounters(views: Array, scores: Array, ones: Array, others: Array, rates: Array, confidence: float) -> Array:
     """Pairs meet one after another, and approach each other if they are close enough by then."""
     views, scores = views.copy(), scores.copy()
     for encounter in range(len(ones)):

@@ -65,9 +65,7 @@ class ConsensusModel(mesa.Model):
         self.history = History(self.group.beliefs, self.group.reports)
 
         self.members = [agent_class(self, row) for row in range(len(self.population))]
-        self._self_stepping = [
-            member for member in self.members if type(member).step is not DecisionMaker.step
-        ]
+        self._self_stepping = [member for member in self.members if type(member).step is not DecisionMaker.step]
         criteria = list(self.population.criteria)
         meeting = Meeting(self.format, self.streams, self.group.trust, self.population.weights, criteria)
         self.moderator = moderator_class(self, self.protocol, meeting)
@@ -146,9 +144,7 @@ class ConsensusModel(mesa.Model):
         self._assess(self.population.start)
         default_cap = len(self.population.later) + 1 if self.population.later else None
         cap = self.settings.max_rounds
-        self.max_rounds = (
-            cap if cap is not None else default_cap or self.protocol.round_cap(meeting, self.clusters)
-        )
+        self.max_rounds = cap if cap is not None else default_cap or self.protocol.round_cap(meeting, self.clusters)
         self._decide_and_collect()
 
     def _respond(self) -> None:
@@ -182,9 +178,7 @@ class ConsensusModel(mesa.Model):
         followed, asked = self.moderator.meeting.advice_taken()
         refused = followed < VISIBLE_UPTAKE * asked
         before, scores = self.trust, self.format.scores(self.group.reports)
-        self.group.network = dynamics.updated(
-            before, self.settings.trust, scores, refused, self.streams["rewiring"]
-        )
+        self.group.network = dynamics.updated(before, self.settings.trust, scores, refused, self.streams["rewiring"])
         return dynamics.largest_change(before, self.trust)
 
     def _assess(self, recorded: Answers | None) -> None:
@@ -192,14 +186,7 @@ class ConsensusModel(mesa.Model):
         grouping, found = self.moderator.grouping, self.moderator.assessment
         self.consensus, self.clusters = float(found.level), len(grouping.weights)
         self.history.rounds.append(
-            Round(
-                self.group.advice,
-                self.group.uptake,
-                grouping,
-                self.consensus,
-                found.collective,
-                found.details,
-            )
+            Round(self.group.advice, self.group.uptake, grouping, self.consensus, found.collective, found.details)
         )
 
     def _count_quiet_round(self, change: float) -> None:

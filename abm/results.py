@@ -54,9 +54,7 @@ def run_row(model: ConsensusModel) -> dict[str, Any]:
     if observed is not None:
         touched = touched[model.format.cells_within(observed)]
     reported = series["agreement_reported"]
-    uncorrected = (
-        order if model.protocol.correction == "off" else best_first(model.moderator.select_uncorrected())
-    )
+    uncorrected = order if model.protocol.correction == "off" else best_first(model.moderator.select_uncorrected())
     return {
         "protocol": model.protocol.name,
         "seed": model.seed,
@@ -149,7 +147,5 @@ def _stack(parts: list[Columns], keys: pd.DataFrame) -> pd.DataFrame:
     lengths = [len(part["round"]) if part else 0 for part in parts]
     table = keys.iloc[np.repeat(np.arange(len(parts)), lengths)].reset_index(drop=True)
     filled = [part for part in parts if part]
-    columns = {
-        name: np.concatenate([part[name] for part in filled]) for name in (filled[0] if filled else ())
-    }
+    columns = {name: np.concatenate([part[name] for part in filled]) for name in (filled[0] if filled else ())}
     return pd.concat([table, pd.DataFrame(columns)], axis=1)

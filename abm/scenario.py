@@ -62,9 +62,9 @@ class Scenario(Settings):
             )
         tables = [key for key in values if key in PROTOCOLS or isinstance(values[key], Protocol)]
         protocols = {name: PROTOCOLS.build(name, values.pop(name), name) for name in tables}
-        behaviors = parse_mix(values.pop("behaviors", {}))
+        values |= {"protocols": protocols, "behaviors": parse_mix(values.get("behaviors", {}))}
         try:
-            super().__init__(**values, protocols=protocols, behaviors=behaviors)
+            super().__init__(**values)
         except ValidationError as error:
             raise explain(error) from None
         if self.protocol not in self.protocols:
@@ -138,9 +138,7 @@ class Scenario(Settings):
     def to_dict(self) -> dict[str, Any]:
         """The settings that differ from their defaults, as plain data that `Scenario(**data)` reads."""
         values = _plain(_tables(self), path_as=str)
-        return {"version": FORMAT_VERSION, "protocol": self.protocol} | {
-            k: v for k, v in values.items() if v != {}
-        }
+        return {"version": FORMAT_VERSION, "protocol": self.protocol} | {k: v for k, v in values.items() if v != {}}
 
     def to_toml(self) -> str:
         return tomli_w.dumps(self.to_dict())

@@ -46,9 +46,7 @@ def prepare(
     if population is None:
         population = generate(scenario.population, format, streams["population"])
     if trust is not None and trust.members != len(population):
-        raise InputError(
-            f"the trust network has {trust.members} members, but the group has {len(population)}"
-        )
+        raise InputError(f"the trust network has {trust.members} members, but the group has {len(population)}")
     return population, format, trust
 
 

@@ -26,17 +26,12 @@ def describe(runs: pd.DataFrame, scenario: Scenario) -> list[str]:
     """The lines that `abm run` prints."""
     first, single = runs.iloc[0], len(runs) == 1
     seeds = (
-        f"seed {first.seed}"
-        if single
-        else f"means of {len(runs):,} runs, seeds {first.seed} to {runs.seed.iloc[-1]}"
+        f"seed {first.seed}" if single else f"means of {len(runs):,} runs, seeds {first.seed} to {runs.seed.iloc[-1]}"
     )
     heading = f"{first.protocol}: {first.members:,} members, {first.alternatives} alternatives, {seeds}"
     mean = runs.mean(numeric_only=True)
-    rule = (
-        "the protocol's own rule"
-        if scenario.stop == "published"
-        else f"the common rule (target {mean.target:.3f})"
-    )
+    rule = "the protocol's own rule" if scenario.stop == "published" else f"the common rule (target {mean.target:.3f})"
+    count = ",.0f" if single else ",.1f"
     rows = {
         **(_one_outcome(first) if single else _many_outcomes(runs)),
         "Stopping": rule,
@@ -44,7 +39,7 @@ def describe(runs: pd.DataFrame, scenario: Scenario) -> list[str]:
         "Agreement": f"{mean.agreement:.3f}, from {mean.agreement_start:.3f} at the start "
         f"({mean.agreement_chance:.3f} by chance)",
         "Preservation": f"{mean.preservation:.3f} ({mean.minority_preservation:.3f} for the minority)",
-        "Requests": f"{mean.requests:,.{0 if single else 1}f} to members, for {mean.cells_requested:,.{0 if single else 1}f} cells",
+        "Requests": f"{mean.requests:{count}} to members, for {mean.cells_requested:{count}} cells",
         **({"Ranking": " > ".join(first.ranking)} if single else {"Winner": _shares(runs.winner)}),
     }
     return [heading, *(f"  {label:<13}{text}" for label, text in rows.items()), *notes(runs)]
@@ -73,8 +68,7 @@ def notes(runs: pd.DataFrame) -> list[str]:
     """What a reader could otherwise miss in these runs."""
     events = {
         "consensus was declared while real agreement barely rose": hollow(runs),
-        "members report more agreement than they have, by over 0.01": runs.agreement_reported
-        > runs.agreement + 0.01,
+        "members report more agreement than they have, by over 0.01": runs.agreement_reported > runs.agreement + 0.01,
         "the correction index changed the winner": runs.correction_changed_winner,
     }
     lines = [

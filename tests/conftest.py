@@ -5,12 +5,7 @@ from hypothesis import HealthCheck, settings
 
 # Seeded and quick. No deadline, since the first call of a compiled function compiles it.
 settings.register_profile(
-    "seeded",
-    derandomize=True,
-    deadline=None,
-    max_examples=50,
-    database=None,
-    suppress_health_check=list(HealthCheck),
+    "seeded", derandomize=True, deadline=None, max_examples=50, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
 

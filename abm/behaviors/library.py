@@ -46,9 +46,7 @@ class OrderBiased(Willing):
     """Reports early alternatives too high and late ones too low, as the louvain paper supposes."""
 
     name = "order_biased"
-    bias: Trait = setting(
-        0.1, "Utility added to the first alternative and taken from the last; linear between."
-    )
+    bias: Trait = setting(0.1, "Utility added to the first alternative and taken from the last; linear between.")
 
     def report(self, members: Members, beliefs: Array) -> Array:
         lean = np.linspace(1, -1, members.format.alternatives)

@@ -17,10 +17,7 @@ from abm.trust import TrustNetwork
 # on average. That the second figure holds in later rounds is an assumption.
 PRESETS: dict[str, dict[str, Any]] = {
     "obedient": {},
-    "realistic": {
-        "non_cooperative": {"share": 0.2},
-        "cooperative": {"uptake": {"beta": [2, 2]}, "later_factor": 0.75},
-    },
+    "realistic": {"non_cooperative": {"share": 0.2}, "cooperative": {"uptake": {"beta": [2, 2]}, "later_factor": 0.75}},
 }
 OBEDIENT = Cooperative()
 
@@ -43,9 +40,7 @@ def parse_mix(mix: Any) -> dict[str, Behavior]:
         behaviors[name] = BEHAVIORS.build(name, table, f"behaviors.{name}")
     total = sum(behavior.share for behavior in behaviors.values())
     if total > 1 + TOLERANCE:
-        raise InputError(
-            f"the shares of the behaviors add up to {total:g}; lower them to a total of at most 1"
-        )
+        raise InputError(f"the shares of the behaviors add up to {total:g}; lower them to a total of at most 1")
     if behaviors.get("cooperative", OBEDIENT).share and total < 1 - TOLERANCE:
         raise InputError(
             f"the shares of the behaviors add up to {total:g}; make it 1, or leave out cooperative's share, "
@@ -98,9 +93,7 @@ def _queue(
     key = f"behaviors.{behavior.name}"
     if behavior.assign == "camp":
         if population.camps is None or not (camps := int(population.camps.max()) + 1) > 1:
-            raise InputError(
-                f'{key}.assign: this population has no camps; use "random", "hubs" or "periphery"'
-            )
+            raise InputError(f'{key}.assign: this population has no camps; use "random", "hubs" or "periphery"')
         if behavior.camp > camps:
             raise InputError(f"{key}.camp: there is no camp {behavior.camp}; choose from 1 to {camps}")
         place = (population.camps - behavior.camp + 1) % camps

@@ -17,8 +17,7 @@ class Beta(Settings):
 
 # One value for all, a uniform range [low, high], or {beta = [a, b]}.
 Trait = Annotated[
-    Unit | tuple[Unit, Unit] | Beta,
-    one_error("a number from 0 to 1, a range such as [0.2, 0.8], or {beta = [2, 2]}"),
+    Unit | tuple[Unit, Unit] | Beta, one_error("a number from 0 to 1, a range such as [0.2, 0.8], or {beta = [2, 2]}")
 ]
 
 

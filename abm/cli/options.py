@@ -24,23 +24,15 @@ def add_scenario_options(parser: argparse.ArgumentParser, protocol: bool = True)
     parser.add_argument("scenario", nargs="?", type=Path, metavar="SCENARIO.toml", help="a scenario file")
     parser.add_argument("--example", metavar="NAME", help="a built-in scenario, such as cmhp_paper")
     if protocol:
-        parser.add_argument(
-            "--protocol", metavar="NAME", help="cmhp, plpr, louvain, hflts, adaptive, average or none"
-        )
+        parser.add_argument("--protocol", metavar="NAME", help="cmhp, plpr, louvain, hflts, adaptive, average or none")
     parser.add_argument(
         "--preferences", type=Path, metavar="FILE", help="the members' answers, instead of generated ones"
     )
-    parser.add_argument(
-        "--trust", type=Path, metavar="FILE", help="who trusts whom, instead of a generated network"
-    )
+    parser.add_argument("--trust", type=Path, metavar="FILE", help="who trusts whom, instead of a generated network")
     parser.add_argument("--members", type=int, metavar="N", help="the number of members to generate")
     parser.add_argument("--seed", type=int, metavar="N", help="the seed of the first run")
     parser.add_argument(
-        "--set",
-        action="append",
-        default=[],
-        metavar="KEY=VALUE",
-        help="change any setting; 'abm settings' lists them",
+        "--set", action="append", default=[], metavar="KEY=VALUE", help="change any setting; 'abm settings' lists them"
     )
     add_plugin_option(parser)
 

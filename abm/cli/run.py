@@ -10,9 +10,7 @@ from abm.cli.options import add_scenario_options, scenario_from
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_scenario_options(parser)
-    parser.add_argument(
-        "--runs", type=int, default=1, metavar="N", help="the number of runs, on consecutive seeds"
-    )
+    parser.add_argument("--runs", type=int, default=1, metavar="N", help="the number of runs, on consecutive seeds")
     add_output_options(parser)
     parser.add_argument(
         "--agents",
@@ -24,12 +22,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def add_output_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--workers", type=int, default=1, metavar="N", help="the number of processes")
-    parser.add_argument(
-        "--out", type=Path, metavar="DIR", help="save the tables and the scenario in a new folder"
-    )
-    parser.add_argument(
-        "--json", action="store_true", help="print one JSON line per run instead of a summary"
-    )
+    parser.add_argument("--out", type=Path, metavar="DIR", help="save the tables and the scenario in a new folder")
+    parser.add_argument("--json", action="store_true", help="print one JSON line per run instead of a summary")
 
 
 def main(options: argparse.Namespace) -> None:

@@ -19,11 +19,7 @@ def grey_clusters(features: Array, similarity: float, share: float, panel: int) 
     reach = (1 - similarity + TOLERANCE) ** 2 * features.shape[1]
     labels, sizes = np.zeros(members, np.int64), np.zeros(members, np.int64)
     # Each cluster is a chain of members, from `first` through `following`.
-    first, last, following = (
-        np.zeros(members, np.int64),
-        np.zeros(members, np.int64),
-        np.zeros(members, np.int64),
-    )
+    first, last, following = (np.zeros(members, np.int64), np.zeros(members, np.int64), np.zeros(members, np.int64))
     clusters = 0
     for member in range(members):
         best, best_share = clusters, share - 2 * TOLERANCE

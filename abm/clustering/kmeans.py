@@ -92,9 +92,7 @@ def euclidean_distances(points: Array) -> Array:
     distances = np.zeros((len(points), len(points)))
     for one in range(len(points)):
         for other in range(one):
-            distances[one, other] = distances[other, one] = np.sqrt(
-                squared_distance(points[one], points[other])
-            )
+            distances[one, other] = distances[other, one] = np.sqrt(squared_distance(points[one], points[other]))
     return distances
 
 

@@ -20,9 +20,7 @@ def relationship_network(format: Format, preferences: Array) -> Array:
     direction = scores / np.where(length > TOLERANCE, length, np.inf)[:, None]
     linked = np.empty((len(scores), len(scores)), bool)
     for start in range(0, len(scores), BLOCK):
-        np.greater(
-            direction[start : start + BLOCK] @ direction.T, TOLERANCE, out=linked[start : start + BLOCK]
-        )
+        np.greater(direction[start : start + BLOCK] @ direction.T, TOLERANCE, out=linked[start : start + BLOCK])
     np.fill_diagonal(linked, False)
     return linked
 

@@ -29,11 +29,7 @@ class Hesitant(Format):
     name = "hesitant"
 
     def __init__(
-        self,
-        alternatives: int,
-        criteria: int = 1,
-        granularities: Sequence[int] = (7, 9),
-        refined: bool = True,
+        self, alternatives: int, criteria: int = 1, granularities: Sequence[int] = (7, 9), refined: bool = True
     ) -> None:
         super().__init__(alternatives, criteria)
         self.granularities = granularities
@@ -50,7 +46,8 @@ class Hesitant(Format):
 
     def express(self, answers: Answers, hesitancy: Array | None = None) -> Array:
         if answers.kind == self.name:
-            values = term_value(*np.moveaxis(np.asarray(answers.native, float), -1, 0), refined=self.refined)
+            lowest, highest, granularity = np.moveaxis(np.asarray(answers.native, float), -1, 0)
+            values = term_value(lowest, highest, granularity, self.refined)
         elif hesitancy is None:
             values = answers.utilities
         else:

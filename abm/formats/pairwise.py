@@ -41,9 +41,7 @@ class PairFormat(Format):
         return self.alternatives * (self.alternatives - 1) // 2
 
     def cell_names(self, alternatives: Sequence[str], criteria: Sequence[str]) -> list[str]:
-        return [
-            f"{alternatives[i]}>{alternatives[j]}" for i, j in zip(*pairs(self.alternatives), strict=True)
-        ]
+        return [f"{alternatives[i]}>{alternatives[j]}" for i, j in zip(*pairs(self.alternatives), strict=True)]
 
     def differences(self, utilities: Array) -> Array:
         """ui - uj for each pair."""

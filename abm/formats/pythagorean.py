@@ -86,9 +86,7 @@ class Pythagorean(PairFormat):
         if answers.kind == self.name:
             triples = np.array(answers.native, float, order="C")
             if (term := np.abs(triples[..., 0]).max()) > self.high:
-                raise InputError(
-                    f"the data has the term {term:g}, above g = {self.high:g}; raise plpr.largest_term"
-                )
+                raise InputError(f"the data has the term {term:g}, above g = {self.high:g}; raise plpr.largest_term")
             return triples
         terms = self.high * self.differences(over_criteria(answers.utilities))
         doubt = np.zeros((len(terms), 1)) if hesitancy is None else hesitancy[:, None]
@@ -109,6 +107,7 @@ class Pythagorean(PairFormat):
         Camps are equally likely. Each has a term from -3 to 3 per pair, and a member adds -1, 0 or 1.
         """
         shape = (settings.members, self.cells)
+        terms: Array
         if settings.distribution == "camps":
             camps = rng.integers(settings.camps, size=settings.members)
             terms = rng.integers(-3, 4, (settings.camps, self.cells))[camps] + rng.integers(-1, 2, shape)

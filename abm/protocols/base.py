@@ -16,9 +16,7 @@ PROTOCOLS: "Registry[Protocol]" = Registry("protocol")
 DEFAULT_ROUND_CAP = 50
 CORRECTING = {"correction": ("equation", "example")}
 Correction = Literal["off", "equation", "example"]
-CORRECTION_HELP = (
-    "The correction index against order bias: by the louvain paper's Eq. 4, or as in its example."
-)
+CORRECTION_HELP = "The correction index against order bias: by the louvain paper's Eq. 4, or as in its example."
 
 
 class Protocol(Settings):
@@ -34,12 +32,8 @@ class Protocol(Settings):
     correction_rate: float = setting(
         0.05, "δ: the share by which an extreme score changes.", ge=0, le=0.3, when=CORRECTING
     )
-    low_score: float = setting(
-        2.5, "Smin: scores up to this, of 10, are extreme.", ge=0, lt=5, when=CORRECTING
-    )
-    high_score: float = setting(
-        9.5, "Smax: scores from this on, of 10, are extreme.", ge=5, le=10, when=CORRECTING
-    )
+    low_score: float = setting(2.5, "Smin: scores up to this, of 10, are extreme.", ge=0, lt=5, when=CORRECTING)
+    high_score: float = setting(9.5, "Smax: scores from this on, of 10, are extreme.", ge=5, le=10, when=CORRECTING)
 
     @classmethod
     def __pydantic_init_subclass__(cls, **kwargs: Any) -> None:
@@ -60,12 +54,7 @@ class Protocol(Settings):
         if self.correction == "off":
             return meeting.reports
         return corrected(
-            meeting.format,
-            meeting.reports,
-            self.correction,
-            self.correction_rate,
-            self.low_score,
-            self.high_score,
+            meeting.format, meeting.reports, self.correction, self.correction_rate, self.low_score, self.high_score
         )
 
     def cluster(self, meeting: Meeting) -> Array:

@@ -16,12 +16,8 @@ from abm.settings import one_error, setting, share
 
 Clustering = Literal["kmeans", "grey", "louvain", "trust_kmeans"]
 Weighting = Literal["size", "cohesion", "trust"]
-CLUSTERING_HELP = (
-    "kmeans (cmhp's), grey (plpr's), louvain, or trust_kmeans (hflts's, on trust and similarity)."
-)
-WEIGHTING_HELP = (
-    "Weights by size (cmhp's and plpr's), by centrality and cohesion (louvain's), or by trust (hflts's)."
-)
+CLUSTERING_HELP = "kmeans (cmhp's), grey (plpr's), louvain, or trust_kmeans (hflts's, on trust and similarity)."
+WEIGHTING_HELP = "Weights by size (cmhp's and plpr's), by centrality and cohesion (louvain's), or by trust (hflts's)."
 KMEANS = {"clustering": ("kmeans", "trust_kmeans")}
 GREY = {"clustering": ("grey",)}
 
@@ -37,23 +33,16 @@ class ClusteredProtocol(Protocol):
     clusters: Annotated[
         Annotated[int, Field(ge=2)] | Literal["auto"] | None, one_error('a whole number from 2, or "auto"')
     ] = setting(
-        None,
-        'Q or K, or "auto" for the best silhouette from 2 to 8. Unset: 3 in cmhp, else "auto".',
-        when=KMEANS,
+        None, 'Q or K, or "auto" for the best silhouette from 2 to 8. Unset: 3 in cmhp, else "auto".', when=KMEANS
     )
     history: bool = setting(
-        True,
-        "Cluster on all rounds so far. False is the cmhp paper's control.",
-        when={"clustering": ("kmeans",)},
+        True, "Cluster on all rounds so far. False is the cmhp paper's control.", when={"clustering": ("kmeans",)}
     )
     recluster: bool | None = setting(
-        None,
-        "Cluster again in every round. Unset: kmeans and louvain do, grey does not, trust_kmeans when trust changes.",
+        None, "Cluster again each round. Unset: kmeans and louvain do, grey does not, trust_kmeans when trust changes."
     )
     neighbor_similarity: float = share(0.86, "ζ: members at least this similar are neighbors.", when=GREY)
-    neighbor_share: float = share(
-        0.7, "ξ: a member joins a cluster if this share are its neighbors.", when=GREY
-    )
+    neighbor_share: float = share(0.7, "ξ: a member joins a cluster if this share are its neighbors.", when=GREY)
     backend: Literal["networkit", "python_louvain"] = setting(
         "networkit", "The library that finds Louvain subgroups.", when={"clustering": ("louvain",)}
     )
@@ -67,13 +56,9 @@ class ClusteredProtocol(Protocol):
     )
 
     def check(self, members: int, format: Format) -> None:
-        if (
-            self.clustering in KMEANS["clustering"]
-            and isinstance(self.clusters, int)
-            and self.clusters > members
-        ):
+        if self.clustering in KMEANS["clustering"] and isinstance(self.clusters, int) and self.clusters > members:
             raise InputError(
-                f"{self.name}.clusters: {self.clusters} clusters is more than the {members} members; use at most {members}"
+                f"{self.name}.clusters: {self.clusters} clusters is more than the {members} members; use fewer"
             )
         if self.clustering == "louvain" or self.weighting == "cohesion":
             self.check_network_size(members)
@@ -83,9 +68,7 @@ class ClusteredProtocol(Protocol):
 
     def check_network_size(self, members: int) -> None:
         what = "members in a relationship network, which links about half of all pairs,"
-        limits.check(
-            members, limits.NETWORK_MEMBERS, what, "use fewer members, or a protocol without louvain's stages"
-        )
+        limits.check(members, limits.NETWORK_MEMBERS, what, "use fewer members, or a protocol without louvain's stages")
 
     def cluster(self, meeting: Meeting) -> Array:
         if self.recluster is None and self.clustering == "trust_kmeans":
@@ -114,9 +97,7 @@ class ClusteredProtocol(Protocol):
 
     def weigh(self, meeting: Meeting, labels: Array) -> Grouping:
         if self.weighting == "trust":
-            return meeting.cached(
-                "weights", weights.by_trust, labels, meeting.stated_weights, meeting.trust()
-            )
+            return meeting.cached("weights", weights.by_trust, labels, meeting.stated_weights, meeting.trust())
         if self.weighting == "cohesion":
             return weights.by_cohesion(labels, meeting.stated_weights, network.links_of(meeting))
         return super().weigh(meeting, labels)

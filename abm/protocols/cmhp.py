@@ -23,9 +23,7 @@ class Cmhp(ClusteredProtocol):
     default_clusters = 3
 
     threshold: float = share(0.85, "The consensus level at which the published rule stops.")
-    radius: float = share(
-        0.1, "β: members farther than this from the best cluster are asked to come within it."
-    )
+    radius: float = share(0.1, "β: members farther than this from the best cluster are asked to come within it.")
 
     def make_format(self, alternatives: int, criteria: int) -> Format:
         return Pairwise(alternatives, criteria)
@@ -36,9 +34,7 @@ class Cmhp(ClusteredProtocol):
         first, second = pairs(count)
         centers = meeting.format.pool(meeting.opinions, grouping.labels, grouping.within)
         by_pair, best = _compare_clusters(centers, grouping.weights)
-        by_alternative = (np.bincount(first, by_pair, count) + np.bincount(second, by_pair, count)) / (
-            count - 1
-        )
+        by_alternative = (np.bincount(first, by_pair, count) + np.bincount(second, by_pair, count)) / (count - 1)
         level = min(1.0, by_alternative.sum() / count)
         details = {"by_pair": by_pair, "by_alternative": by_alternative}
         reached = level >= self.threshold - TOLERANCE
@@ -46,11 +42,7 @@ class Cmhp(ClusteredProtocol):
 
     def advise(self, meeting: Meeting, grouping: Grouping, assessment: Assessment) -> Advice:
         """Eqs. 22 to 30. As printed, a pair counts only if its *first* alternative is below the level."""
-        (centers, best), details, below = (
-            assessment.workings,
-            assessment.details,
-            assessment.level - TOLERANCE,
-        )
+        (centers, best), details, below = (assessment.workings, assessment.details, assessment.level - TOLERANCE)
         first, _ = pairs(meeting.format.alternatives)
         positions = np.flatnonzero((details["by_alternative"][first] < below) & (details["by_pair"] < below))
         best = best[positions]
@@ -60,9 +52,7 @@ class Cmhp(ClusteredProtocol):
         members, place = np.nonzero(asked)
         slack = self.radius * meeting.streams["advice"].random(len(members))
         targets = ideal[place] + np.copysign(slack, gaps[asked])
-        return Advice(
-            members, positions[place], targets, best[place], {"positions": positions, "best_clusters": best}
-        )
+        return Advice(members, positions[place], targets, best[place], {"positions": positions, "best_clusters": best})
 
 
 @compiled

@@ -30,9 +30,7 @@ class Hflts(ClusteredProtocol):
 
     clustering: Clustering = setting("trust_kmeans", CLUSTERING_HELP)
     weighting: Weighting = setting("trust", WEIGHTING_HELP)
-    threshold: float = share(
-        0.9, "γ: the level at which the published rule stops, and below which members are asked."
-    )
+    threshold: float = share(0.9, "γ: the level at which the published rule stops, and below which members are asked.")
     step_rule: Literal["ddpg", "fixed", "random", "linear", "greedy", "backoff"] = setting(
         "fixed", "How the feedback step δ is chosen each round."
     )
@@ -40,9 +38,7 @@ class Hflts(ClusteredProtocol):
     granularities: tuple[Annotated[int, Field(ge=2, le=101)], ...] = setting(
         (7, 9), "Numbers of terms on the scales that generated members use, in turn.", min_length=1
     )
-    refined_score: bool = setting(
-        True, "Discount a term set by its hesitation (Eq. 3). False is Eq. 1 alone."
-    )
+    refined_score: bool = setting(True, "Discount a term set by its hesitation (Eq. 3). False is Eq. 1 alone.")
     criterion_weights: tuple[NonNegativeFloat, ...] | None = setting(
         None, "The weight of each criterion in the final choice. Unset: equal."
     )
@@ -63,9 +59,7 @@ class Hflts(ClusteredProtocol):
         collective, by_member, by_cluster, level = levels(
             meeting.opinions, grouping.labels, grouping.within, grouping.weights
         )
-        return Assessment(
-            level, level >= self.threshold - TOLERANCE, collective, {"by_cluster": by_cluster}, by_member
-        )
+        return Assessment(level, level >= self.threshold - TOLERANCE, collective, {"by_cluster": by_cluster}, by_member)
 
     def advise(self, meeting: Meeting, grouping: Grouping, assessment: Assessment) -> Advice:
         """Eqs. 22 to 25."""
@@ -73,11 +67,7 @@ class Hflts(ClusteredProtocol):
         if assessment.details["by_cluster"][worst] >= self.threshold - TOLERANCE:
             return Advice.nothing(meeting.reports)
         members, cells = _identified(
-            meeting.opinions,
-            assessment.collective,
-            grouping.labels == worst,
-            meeting.format.criteria,
-            self.threshold,
+            meeting.opinions, assessment.collective, grouping.labels == worst, meeting.format.criteria, self.threshold
         )
         reports = meeting.reports[members, cells]
         full = Advice(members, cells, assessment.collective[cells])
@@ -87,9 +77,7 @@ class Hflts(ClusteredProtocol):
         targets = meeting.format.move(reports, full.targets - reports, step)
         return Advice(members, cells, targets, details={"step": step, "cluster": worst})
 
-    def choose_step(
-        self, meeting: Meeting, grouping: Grouping, assessment: Assessment, full: Advice
-    ) -> float:
+    def choose_step(self, meeting: Meeting, grouping: Grouping, assessment: Assessment, full: Advice) -> float:
         """δ for this round. `full` is the advice at a step of 1."""
         if self.step_rule == "fixed":
             return self.step
@@ -102,9 +90,7 @@ class Hflts(ClusteredProtocol):
     def select(self, meeting: Meeting, collectives: list[Array]) -> Array:
         """Eq. 32."""
         criteria = meeting.format.criteria
-        return collectives[-1].reshape(-1, criteria) @ normalized(
-            np.array(self.criterion_weights or [1.0] * criteria)
-        )
+        return collectives[-1].reshape(-1, criteria) @ normalized(np.array(self.criterion_weights or [1.0] * criteria))
 
 
 @compiled

@@ -43,7 +43,7 @@ class Louvain(ClusteredProtocol):
 
     def measure(self, meeting: Meeting, grouping: Grouping) -> Assessment:
         """Eqs. 14, 20 and 21. The network comes from corrected scores, stability from uncorrected ones."""
-        ends = np.count_nonzero(links_of(meeting))
+        ends = int(np.count_nonzero(links_of(meeting)))
         density = ends / (meeting.members * (meeting.members - 1))
         previous = meeting.previous_reports
         stability = None if previous is None else correlation(meeting.reports, previous)
@@ -54,7 +54,7 @@ class Louvain(ClusteredProtocol):
             and meeting.round + 1 >= self.min_stages
         )
         result = grouping.combine(meeting.format.pool(meeting.opinions, grouping.labels, grouping.within))
-        return Assessment(density, reached, result, {"links": int(ends) // 2, "stability": stability})
+        return Assessment(density, reached, result, {"links": ends // 2, "stability": stability})
 
     def advise(self, meeting: Meeting, grouping: Grouping, assessment: Assessment) -> Advice:
         return Advice.toward(meeting.format, meeting.reports, assessment.collective, self.step)

@@ -60,9 +60,7 @@ class Plpr(ClusteredProtocol):
         centers = meeting.format.pool(meeting.opinions, grouping.labels, grouping.within)
         collective = grouping.combine(centers)
         gaps, cci, ncbd, level = _indices(centers, collective, grouping.weights, 2 * self.largest_term + 1)
-        return Assessment(
-            level, level >= self.threshold - TOLERANCE, collective, {"cci": cci, "ncbd": ncbd}, gaps
-        )
+        return Assessment(level, level >= self.threshold - TOLERANCE, collective, {"cci": cci, "ncbd": ncbd}, gaps)
 
     def advise(self, meeting: Meeting, grouping: Grouping, assessment: Assessment) -> Advice:
         """Eq. 20 on the weight of the least cooperative cluster, and Eq. 21 on its farthest cell."""
@@ -104,9 +102,7 @@ def _penalized(weights: Array, labels: Array, within: Array, standing: Array) ->
 
 
 @compiled
-def _indices(
-    centers: Array, collective: Array, weights: Array, terms: int
-) -> tuple[Array, Array, Array, float]:
+def _indices(centers: Array, collective: Array, weights: Array, terms: int) -> tuple[Array, Array, Array, float]:
     """Eq. 16 divides by 2g + 1 inside the root, unlike Eq. 10, and so can exceed 1."""
     gaps, cci = np.abs(expected_value(centers) - expected_value(collective)), np.empty(len(centers))
     for cluster in range(len(centers)):

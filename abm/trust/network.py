@@ -55,9 +55,7 @@ class TrustNetwork:
 
     def degrees(self) -> Array:
         """Each member's links, in and out."""
-        return np.bincount(self.sources, minlength=self.members) + np.bincount(
-            self.targets, minlength=self.members
-        )
+        return np.bincount(self.sources, minlength=self.members) + np.bincount(self.targets, minlength=self.members)
 
     def to_networkx(self, names: Sequence[str] | None = None) -> "nx.DiGraph":
         """A graph with the strengths as `weight`. Nodes are the names, or else the row numbers."""
@@ -67,7 +65,5 @@ class TrustNetwork:
         graph: nx.DiGraph = nx.DiGraph()
         graph.add_nodes_from(nodes)
         links = zip(self.sources.tolist(), self.targets.tolist(), self.strengths.tolist(), strict=True)
-        graph.add_weighted_edges_from(
-            (nodes[source], nodes[target], weight) for source, target, weight in links
-        )
+        graph.add_weighted_edges_from((nodes[source], nodes[target], weight) for source, target, weight in links)
         return graph

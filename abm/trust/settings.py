@@ -11,9 +11,7 @@ class TrustSettings(Settings):
         "random", "The kind of network to generate. Strengths are uniform from 0.5 to 1."
     )
     degree: int = setting(10, "About how many others each member trusts.", ge=1, le=1000)
-    shortcuts: float = share(
-        0.1, "Share of ring links that lead elsewhere.", when={"network": ("small_world",)}
-    )
+    shortcuts: float = share(0.1, "Share of ring links that lead elsewhere.", when={"network": ("small_world",)})
     homophily: int = setting(
         5,
         "Each link goes to the most like-minded of this many random members.",
@@ -25,12 +23,8 @@ class TrustSettings(Settings):
     similarity_rate: float = share(
         0.0, "Each round, trust in the like-minded grows, and other trust fades, by this share."
     )
-    similar_within: float = share(
-        0.15, "Like-minded members' reported scores differ by at most this on average."
-    )
-    refusal_penalty: float = share(
-        0.0, "Share of trust that a member loses when it is seen to refuse advice."
-    )
+    similar_within: float = share(0.15, "Like-minded members' reported scores differ by at most this on average.")
+    refusal_penalty: float = share(0.0, "Share of trust that a member loses when it is seen to refuse advice.")
     rewiring: float = share(
         0.0, "Each round, a link moves to a like-minded member with this probability times 1 - its strength."
     )
