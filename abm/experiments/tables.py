@@ -1,0 +1,64 @@
+"""Tables as Markdown, CSV and LaTeX. A DataFrame's index is never shown."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from abm.experiments.intervals import Estimate
+from abm.export import to_csv
+
+__all__ = ["as_text", "format_value", "to_csv", "to_latex", "to_markdown"]
+
+MISSING = "–"
+# An underscore between letters starts no emphasis, so names such as non_cooperative stay readable.
+MARKDOWN_SPECIALS = re.compile(r"[\\`*|<>\[\]~$&]|(?<![^\W_])_|_(?![^\W_])")
+LATEX_ESCAPES = str.maketrans(
+    {char: f"\\{char}" for char in "&%$#_{}"}
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "[": "{[}", "]": "{]}", "*": "{*}", MISSING: "--"}
+)
+
+
+def format_value(value: Any, digits: int = 3) -> str:
+    """One cell. An `Estimate` reads "0.512 (0.498 to 0.526)"."""
+    if isinstance(value, Estimate):
+        middle, low, high = (format_value(float(part), digits) for part in value)
+        return middle if MISSING in (low, high) else f"{middle} ({low} to {high})"
+    if pd.api.types.is_list_like(value):
+        return ", ".join(format_value(part, digits) for part in value)
+    if pd.isna(value):
+        return MISSING
+    return f"{value:z.{digits}f}" if isinstance(value, float | np.floating) else " ".join(str(value).split())
+
+
+def as_text(table: pd.DataFrame, digits: int = 3) -> pd.DataFrame:
+    """Every cell as text. Columns `x`, `x_low` and `x_high` become one column `x`, with its interval."""
+    columns: dict[str, Sequence] = {name: table[name].tolist() for name in table}
+    for name in table:
+        if {name, f"{name}_low", f"{name}_high"} <= set(columns):
+            columns[name] = list(map(Estimate, columns[name], columns.pop(f"{name}_low"), columns.pop(f"{name}_high")))
+    return pd.DataFrame({name: [format_value(cell, digits) for cell in cells] for name, cells in columns.items()})
+
+
+def to_markdown(table: pd.DataFrame, digits: int = 3, *, escape: bool = True) -> str:
+    """A pipe table. With `escape=False`, the cells may hold Markdown of your own."""
+    header, *rows = _rows(table, digits)
+    specials = MARKDOWN_SPECIALS if escape else re.compile(r"\|")
+    lines = ["| " + " | ".join(specials.sub(r"\\\g<0>", cell) for cell in row) + " |" for row in (header, *rows)]
+    return "\n".join([lines[0], "|" + "---|" * len(header), *lines[1:]]) + "\n"
+
+
+def to_latex(table: pd.DataFrame, digits: int = 3) -> str:
+    """A `tabular`, for the booktabs package."""
+    rows = _rows(table, digits)
+    header, *body = (" & ".join(cell.translate(LATEX_ESCAPES) for cell in row) + r" \\" for row in rows)
+    begin = rf"\begin{{tabular}}{{{'l' * len(rows[0])}}}"
+    return "\n".join([begin, r"\toprule", header, r"\midrule", *body, r"\bottomrule", r"\end{tabular}"]) + "\n"
+
+
+def _rows(table: pd.DataFrame, digits: int) -> list[list[str]]:
+    text = as_text(table, digits)
+    return [[format_value(name) for name in text], *text.to_numpy().tolist()]
