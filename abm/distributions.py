@@ -1,15 +1,16 @@
 """The settings of a population, and the opinion distributions that generate one."""
 
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
 import numpy as np
 
 from abm import limits
 from abm.arrays import Array
-from abm.settings import Settings, setting, share
+from abm.settings import Settings, one_error, setting, share
 
 DEFAULT_SPREAD = {"camps": 0.1, "normal": 0.15, "polarized": 0.08}
+Kind = Literal["scores", "ranks", "likert", "pairwise", "saaty", "pythagorean", "hesitant"]
 
 
 class PopulationSettings(Settings):
@@ -37,6 +38,13 @@ class PopulationSettings(Settings):
         False, "Draw each cell in the protocol's own format, as the papers do. Protocols then meet different people."
     )
     file: Path | None = setting(None, "Read the members from this file instead of generating them.")
+    kind: Kind | None = setting(None, "What the file's answers are. Unset: told from the file, where that is certain.")
+    columns: Annotated[tuple[str, ...] | str | int | None, one_error("names or numbers of columns")] = setting(
+        None, "The file's columns that hold answers, by name or number, such as 'a,b,c' or '10-15'."
+    )
+    scale: Annotated[tuple[float, float] | tuple[str, ...] | str | None, one_error("two numbers, or words")] = setting(
+        None, "The file's scale from worst to best, such as '1,5' or 'poor,fair,good'. Unset: told from the answers."
+    )
     start_round: int | None = setting(None, "The round of the file to start from. Unset: its first.")
     replay: bool = setting(True, "Replay the file's later rounds, if it has any, instead of simulating.")
 
