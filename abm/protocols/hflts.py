@@ -4,17 +4,23 @@ Equation numbers are from "Machine-assisted adaptive feedback consensus method f
 decision making based on reinforcement learning".
 """
 
-from typing import Annotated, Literal
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
-from pydantic import Field, NonNegativeFloat
+from pydantic import Field, NonNegativeFloat, model_validator
 
-from abm.advice import Advice
-from abm.arrays import TOLERANCE, Array, compiled, normalized, pooled
-from abm.errors import InputError
+from abm.advice import VISIBLE_UPTAKE, Advice
+from abm.arrays import TOLERANCE, Array, normalized
+from abm.errors import InputError, unknown
 from abm.formats import Format, Hesitant
+from abm.learning.policy import SHIPPED, load_policy
+from abm.learning.state import observe
 from abm.meeting import Assessment, Grouping, Meeting
 from abm.protocols.clustered import CLUSTERING_HELP, WEIGHTING_HELP, ClusteredProtocol, Clustering, Weighting
+from abm.protocols.criterion_weights import weights_from_file
+from abm.protocols.hflts_feedback import Proposal, levels, retention
 from abm.settings import setting, share
 
 
@@ -35,13 +41,29 @@ class Hflts(ClusteredProtocol):
         "fixed", "How the feedback step δ is chosen each round."
     )
     step: float = share(0.3, "The step of the fixed rule.", when={"step_rule": ("fixed",)})
+    policy: Path | None = setting(
+        None, "A policy file from 'abm train'. Unset: the one that comes with abm.", when={"step_rule": ("ddpg",)}
+    )
     granularities: tuple[Annotated[int, Field(ge=2, le=101)], ...] = setting(
         (7, 9), "Numbers of terms on the scales that generated members use, in turn.", min_length=1
     )
     refined_score: bool = setting(True, "Discount a term set by its hesitation (Eq. 3). False is Eq. 1 alone.")
     criterion_weights: tuple[NonNegativeFloat, ...] | None = setting(
-        None, "The weight of each criterion in the final choice. Unset: equal."
+        None, "The weight of each criterion in the final choice. Unset: from the texts, or else equal."
     )
+    texts: Path | None = setting(None, "A file of texts from which to weigh the criteria, by TF-IDF of the keywords.")
+    text_column: str | None = setting(None, "The column that holds the texts. Unset: the one with the most text.")
+    keywords: dict[str, tuple[str, ...]] | None = setting(
+        None, 'Each criterion\'s words or phrases, as in {c1 = ["rescue", "first aid"], c2 = ["shelter"]}.'
+    )
+
+    @model_validator(mode="after")
+    def _one_source_of_criterion_weights(self) -> Self:
+        if (self.texts is None) != (self.keywords is None):
+            raise InputError("weights from texts need both texts and keywords; set both, or neither")
+        if self.texts is not None and self.criterion_weights is not None:
+            raise InputError("criterion_weights and texts both weigh the criteria; leave one out")
+        return self
 
     def make_format(self, alternatives: int, criteria: int) -> Format:
         return Hesitant(alternatives, criteria, self.granularities, self.refined_score)
@@ -53,72 +75,73 @@ class Hflts(ClusteredProtocol):
             raise InputError(
                 f"{self.name}.criterion_weights: give one weight for each of the {format.criteria} criteria, not all 0"
             )
+        if self.texts is not None and self.keywords is not None:
+            if len(self.keywords) != format.criteria:
+                raise InputError(
+                    f"{self.name}.keywords: {len(self.keywords)} criteria have keywords, but the group has "
+                    f"{format.criteria}; give keywords for each"
+                )
+            weights_from_file(self.texts, self.text_column, self.keywords)
+        if self.step_rule == "ddpg":
+            load_policy(self.policy or SHIPPED)
 
     def measure(self, meeting: Meeting, grouping: Grouping) -> Assessment:
-        """Eqs. 15 to 21."""
+        """Eqs. 15 to 21, and the mean of Eq. 26 for the round that just ended."""
         collective, by_member, by_cluster, level = levels(
             meeting.opinions, grouping.labels, grouping.within, grouping.weights
         )
-        return Assessment(level, level >= self.threshold - TOLERANCE, collective, {"by_cluster": by_cluster}, by_member)
+        details: dict[str, Any] = {"by_cluster": by_cluster}
+        if meeting.round and meeting.previous_reports is not None:
+            details["retention"] = float(retention(meeting.previous_reports, meeting.reports).sum()) / meeting.members
+        else:
+            # Found at the start, so that a misnamed criterion is refused before any round is run.
+            weights = meeting.cached("criterion_weights", self.weigh_criteria, meeting.criteria)
+            details |= {"retention": 1.0, "criterion_weights": weights}
+        return Assessment(level, level >= self.threshold - TOLERANCE, collective, details, by_member)
 
     def advise(self, meeting: Meeting, grouping: Grouping, assessment: Assessment) -> Advice:
         """Eqs. 22 to 25."""
-        worst = int(assessment.details["by_cluster"].argmin())
-        if assessment.details["by_cluster"][worst] >= self.threshold - TOLERANCE:
-            return Advice.nothing(meeting.reports)
-        members, cells = _identified(
-            meeting.opinions, assessment.collective, grouping.labels == worst, meeting.format.criteria, self.threshold
-        )
-        reports = meeting.reports[members, cells]
-        full = Advice(members, cells, assessment.collective[cells])
-        step = self.choose_step(meeting, grouping, assessment, full)
-        if step <= 0:
-            return Advice.nothing(meeting.reports)
-        targets = meeting.format.move(reports, full.targets - reports, step)
-        return Advice(members, cells, targets, details={"step": step, "cluster": worst})
+        proposal = Proposal.identify(meeting, grouping, assessment, self.threshold)
+        return proposal.advice(self.choose_step(proposal) if len(proposal) else 0.0)
 
-    def choose_step(self, meeting: Meeting, grouping: Grouping, assessment: Assessment, full: Advice) -> float:
-        """δ for this round. `full` is the advice at a step of 1."""
+    def choose_step(self, proposal: Proposal) -> float:
+        """δ for this round. Override this for a step rule of your own."""
+        meeting = proposal.meeting
         if self.step_rule == "fixed":
             return self.step
         if self.step_rule == "random":
             return float(meeting.streams["advice"].uniform(0.1, 0.3))
         if self.step_rule == "linear":
             return min(1.0, 0.1 + 0.05 * meeting.round)
-        raise NotImplementedError(self.step_rule)
+        if self.step_rule == "greedy":
+            return proposal.enough
+        if self.step_rule == "backoff":
+            return backoff(proposal)
+        return meeting.cached("policy", lambda: load_policy(self.policy or SHIPPED)).step(observe(proposal))
 
     def select(self, meeting: Meeting, collectives: list[Array]) -> Array:
         """Eq. 32."""
-        criteria = meeting.format.criteria
-        return collectives[-1].reshape(-1, criteria) @ normalized(np.array(self.criterion_weights or [1.0] * criteria))
+        weights = meeting.cached("criterion_weights", self.weigh_criteria, meeting.criteria)
+        return collectives[-1].reshape(-1, len(weights)) @ weights
+
+    def weigh_criteria(self, criteria: Sequence[str]) -> Array:
+        """The weights of the named criteria, which sum to 1: from the texts, as given, or equal."""
+        if self.texts is None or self.keywords is None:
+            return normalized(np.array(self.criterion_weights or [1.0] * len(criteria)))
+        for name in self.keywords:
+            if name not in criteria:
+                raise InputError(f"{self.name}.keywords: {unknown('criterion', name, criteria)}")
+        weights = weights_from_file(self.texts, self.text_column, self.keywords)
+        return np.array([weights[name] for name in criteria])
 
 
-@compiled
-def levels(values: Array, labels: Array, within: Array, weights: Array) -> tuple[Array, Array, Array, float]:
-    """The collective matrix, and the consensus level of each member, of each cluster and of the group."""
-    collective = pooled(values, np.zeros_like(labels), weights[labels] * within)[0]
-    by_member, by_cluster = np.empty(len(values)), np.zeros(len(weights))
-    for member in range(len(values)):
-        gap = 0.0
-        for cell in range(len(collective)):
-            gap += abs(values[member, cell] - collective[cell])
-        by_member[member] = 1 - gap / len(collective)
-        by_cluster[labels[member]] += within[member] * by_member[member]
-    return collective, by_member, by_cluster, min(1.0, (weights * by_cluster).sum())
+def backoff(proposal: Proposal) -> float:
+    """`greedy` until moves are refused; then the step that moves the group farthest in acceptable moves.
 
-
-@compiled
-def _identified(
-    values: Array, collective: Array, chosen: Array, criteria: int, threshold: float
-) -> tuple[Array, Array]:
-    """Eqs. 23 and 24: the chosen members' cells below the threshold, in alternatives that are below it too."""
-    asked, allowed = np.zeros(values.shape, np.bool_), 1 - threshold + TOLERANCE
-    for member in np.flatnonzero(chosen):
-        for start in range(0, len(collective), criteria):
-            gap = 0.0
-            for cell in range(start, start + criteria):
-                gap += abs(values[member, cell] - collective[cell]) / criteria
-            for cell in range(start, start + criteria):
-                asked[member, cell] = gap > allowed and abs(values[member, cell] - collective[cell]) > allowed
-    places = np.flatnonzero(asked)
-    return places // len(collective), places % len(collective)
+    A larger step gains on the cells near the group, and loses the far ones, whose moves would be refused.
+    """
+    acceptable, sizes = proposal.acceptable_move, np.sort(np.abs(proposal.changes))
+    steps = acceptable / np.maximum(sizes, acceptable)
+    best = steps[(steps * sizes.cumsum()).argmax()]
+    # Members who take only part of the advice must be asked for more than would be enough.
+    return float(min(best, proposal.enough / max(proposal.share_taken, VISIBLE_UPTAKE)))

@@ -1,0 +1,46 @@
+"""What the hflts moderator can tell from the response to its last advice. `backoff` and `ddpg` both read it."""
+
+import numpy as np
+
+from abm.advice import VISIBLE_UPTAKE
+from abm.arrays import Array, compiled
+from abm.meeting import Meeting
+
+# After a round with no refusal, a move this much larger than the largest one taken is worth a try.
+PROBE = 1.05
+SMALLEST_MOVE = 0.01
+
+
+def share_taken(meeting: Meeting) -> float:
+    """How much of the last advice the group took, from 0 to 1. It is 1 if there was none."""
+    followed, asked = (part.sum() for part in meeting.advice_taken())
+    return float(min(1.0, max(0.0, followed / asked))) if asked > 0 else 1.0
+
+
+def acceptable_move(meeting: Meeting) -> float:
+    """An estimate of the largest move that members accept in one cell. It is 1 until someone refuses."""
+    known, advice = meeting.memory.get("acceptable_move", 1.0), meeting.advice
+    if advice is not None and meeting.previous_reports is not None and len(advice):
+        before, after = meeting.previous_reports, meeting.reports
+        known = _revised(known, advice.members, advice.cells, advice.targets, before, after)
+        meeting.memory["acceptable_move"] = known
+    return known
+
+
+@compiled
+def _revised(known: float, members: Array, cells: Array, targets: Array, before: Array, after: Array) -> float:
+    sizes, taken, moved = np.empty(len(members)), 0, np.zeros(len(before), np.bool_)
+    for entry, member in enumerate(members):
+        start = before[member, cells[entry]]
+        asked = targets[entry] - start
+        sizes[entry] = abs(asked)
+        if (after[member, cells[entry]] - start) * np.sign(asked) >= VISIBLE_UPTAKE * abs(asked):
+            taken += 1
+            moved[member] = True
+    if not taken:
+        return max(SMALLEST_MOVE, sizes.min() / 2)
+    # A member who refuses everything says nothing about how large a move may be.
+    sizes = sizes[moved[members]]
+    if taken == len(sizes):
+        return min(1.0, max(known, PROBE * sizes.max()))
+    return max(SMALLEST_MOVE, np.sort(sizes)[taken - 1])
