@@ -12,7 +12,13 @@ if TYPE_CHECKING:
     from abm.agents import Moderator as Moderator
     from abm.behaviors import Behavior as Behavior
     from abm.behaviors import Trait as Trait
+    from abm.contracts import check_behavior as check_behavior
+    from abm.contracts import check_protocol as check_protocol
     from abm.errors import InputError as InputError
+    from abm.experiments.batch import batch as batch
+    from abm.experiments.compare import compare as compare
+    from abm.experiments.storage import load as load
+    from abm.experiments.study import Study as Study
     from abm.model import ConsensusModel as ConsensusModel
     from abm.protocols import Protocol as Protocol
     from abm.results import Results as Results
@@ -29,9 +35,13 @@ _HOMES = {
     "Protocol": "protocols",
     "Results": "results",
     "Scenario": "scenario",
+    "Study": "experiments.study",
     "Trait": "behaviors",
     "batch": "experiments.batch",
+    "check_behavior": "contracts",
+    "check_protocol": "contracts",
     "compare": "experiments.compare",
+    "load": "experiments.storage",
     "run": "runner",
 }
 __all__ = list(_HOMES)

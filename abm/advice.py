@@ -8,6 +8,9 @@ import numpy as np
 from abm.arrays import TOLERANCE, Array
 from abm.formats import Format
 
+# A member whose report goes less than this share of the advised way is seen to refuse.
+VISIBLE_UPTAKE = 0.1
+
 
 @dataclass(slots=True)
 class Advice:

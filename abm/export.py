@@ -18,8 +18,8 @@ FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 def json_line(row: Mapping[str, Any]) -> str:
-    """One run. JSON has no NaN, so a measure that does not apply is null."""
-    return json.dumps({key: None if isinstance(v, float) and math.isnan(v) else v for key, v in row.items()})
+    """One run. JSON has no NaN or infinity, so a measure that does not apply is null."""
+    return json.dumps({key: None if isinstance(v, float) and not math.isfinite(v) else v for key, v in row.items()})
 
 
 def to_csv(table: pd.DataFrame, header: bool = True) -> str:
@@ -48,14 +48,14 @@ def check_new_folder(folder: Path) -> None:
         raise InputError(f"cannot make the folder {folder}: {error.strerror}; choose another") from None
 
 
-def save(results: Results, scenario: Scenario, folder: Path) -> None:
-    """Write the three tables as CSV, and the scenario that makes them again from any directory."""
+def save(results: Results, scenario: Scenario, folder: Path, **more: pd.DataFrame) -> None:
+    """Write the tables as CSV, and the scenario that makes them again from any directory."""
     check_new_folder(folder)
     located = scenario.updated({key: path.resolve() for key, path in scenario.files().items()})
     try:
         (folder / "scenario.toml").write_text(located.to_toml(), "utf-8")
-        for name in ("runs", "rounds", "agents"):
-            if len(table := getattr(results, name)):
+        for name, table in ({"runs": results.runs, "rounds": results.rounds, "agents": results.agents} | more).items():
+            if len(table):
                 (folder / f"{name}.csv").write_text(to_csv(table), "utf-8")
     except OSError as error:
         raise InputError(f"cannot write in {folder}: {error.strerror}; choose another folder") from None

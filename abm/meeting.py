@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from abm.advice import Advice
+from abm.advice import VISIBLE_UPTAKE, Advice
 from abm.arrays import Array
 from abm.formats import Format
 from abm.streams import Streams
@@ -61,7 +61,7 @@ class Meeting:
 
     reports: as given. opinions: the same after the correction index, if that is on.
     scores, agreement: centered scores and common agreement of the reports; NaN marks a gap in the file.
-    target: the agreement that the common stopping rule waits for.
+    target: the agreement that the common stopping rule waits for. common_stop: whether that rule is in force.
     advice: the last advice, given when the reports were `previous_reports`.
     memory: the protocol's own notes for this run. approximations: names of any shortcuts that it took.
     """
@@ -71,12 +71,14 @@ class Meeting:
     trust: Callable[[], TrustNetwork]
     stated_weights: Array | None
     criteria: list[str]
+    observed: Array | None = None
     round: int = field(init=False, default=0)
     reports: Array = field(init=False)
     opinions: Array = field(init=False)
     scores: Array = field(init=False)
     agreement: float = field(init=False)
     target: float = field(init=False)
+    common_stop: bool = field(init=False, default=False)
     previous_reports: Array | None = field(init=False, default=None)
     advice: Advice | None = field(init=False, default=None)
     memory: dict[str, Any] = field(init=False, default_factory=dict)
@@ -99,3 +101,8 @@ class Meeting:
         if self.advice is None or self.previous_reports is None:
             return np.zeros(self.members), np.zeros(self.members)
         return self.cached("advice_taken", self.advice.taken, self.previous_reports, self.reports)
+
+    def seen_to_refuse(self) -> Array:
+        """A mask of the members whose reports hardly followed the last advice."""
+        followed, asked = self.advice_taken()
+        return followed < VISIBLE_UPTAKE * asked

@@ -30,8 +30,6 @@ SERIES = (
     "clusters",
 )
 STALL_ROUNDS, STALL_CHANGE = 5, 1e-6
-# A member whose report goes less than this share of the way is seen to refuse.
-VISIBLE_UPTAKE = 0.1
 
 
 class ConsensusModel(mesa.Model):
@@ -66,8 +64,10 @@ class ConsensusModel(mesa.Model):
 
         self.members = [agent_class(self, row) for row in range(len(self.population))]
         self._self_stepping = [member for member in self.members if type(member).step is not DecisionMaker.step]
-        criteria = list(self.population.criteria)
-        meeting = Meeting(self.format, self.streams, self.group.trust, self.population.weights, criteria)
+        people = self.population
+        meeting = Meeting(
+            self.format, self.streams, self.group.trust, people.weights, list(people.criteria), people.observed
+        )
         self.moderator = moderator_class(self, self.protocol, meeting)
         self.datacollector = mesa.DataCollector({name: name for name in SERIES})
         self._start()
@@ -141,6 +141,7 @@ class ConsensusModel(mesa.Model):
         if earlier is not None:
             meeting.previous_reports = self.format.express(earlier, self.population.hesitancy)
         self.target = meeting.target = self.settings.target_from(self.agreement_reported)
+        meeting.common_stop = self.settings.stop == "common"
         self._assess(self.population.start)
         default_cap = len(self.population.later) + 1 if self.population.later else None
         cap = self.settings.max_rounds
@@ -175,8 +176,7 @@ class ConsensusModel(mesa.Model):
         self.agreement_reported = meeting.agreement
 
     def _update_trust(self) -> float:
-        followed, asked = self.moderator.meeting.advice_taken()
-        refused = followed < VISIBLE_UPTAKE * asked
+        refused = self.moderator.meeting.seen_to_refuse()
         before, scores = self.trust, self.format.scores(self.group.reports)
         self.group.network = dynamics.updated(before, self.settings.trust, scores, refused, self.streams["rewiring"])
         return dynamics.largest_change(before, self.trust)

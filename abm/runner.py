@@ -1,9 +1,9 @@
 """Running a scenario to its end, once or many times."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from numbers import Integral
-from typing import Any, get_args
+from typing import Any, TypeVar, get_args
 
 from abm.errors import InputError, unknown
 from abm.model import ConsensusModel
@@ -13,6 +13,8 @@ from abm.results import AgentRows, Record, Results
 from abm.scenario import Scenario
 from abm.setup import check, check_seed
 from abm.trust import TrustNetwork
+
+Value = TypeVar("Value")
 
 
 @dataclass(frozen=True)
@@ -77,17 +79,22 @@ def at_least_one(count: int, what: str) -> int:
 
 def records(job: Job, seeds: range, workers: int = 1) -> Iterator[Record]:
     """Each seed's record, in order, as it becomes ready."""
+    return for_each_seed(job.run, seeds, workers)
+
+
+def for_each_seed(function: Callable[[int], Value], seeds: range, workers: int) -> Iterator[Value]:
+    """`map`, on several processes if asked."""
     if at_least_one(workers, "workers") == 1 or len(seeds) == 1:
-        yield from map(job.run, seeds)
+        yield from map(function, seeds)
         return
-    from joblib import Parallel, delayed
+    from joblib import Parallel, cpu_count, delayed
 
     # Runs can take under a millisecond, so each task holds many.
     size = max(1, min(200, len(seeds) // (4 * workers)))
-    tasks = (delayed(_run_all)(job, seeds[start : start + size]) for start in range(0, len(seeds), size))
-    for chunk in Parallel(workers, return_as="generator", max_nbytes=None)(tasks):
+    tasks = (delayed(_apply)(function, seeds[start : start + size]) for start in range(0, len(seeds), size))
+    for chunk in Parallel(min(workers, max(2, cpu_count())), return_as="generator", max_nbytes=None)(tasks):
         yield from chunk
 
 
-def _run_all(job: Job, seeds: Iterable[int]) -> list[Record]:
-    return [job.run(seed) for seed in seeds]
+def _apply(function: Callable[[int], Value], seeds: range) -> list[Value]:
+    return [function(seed) for seed in seeds]

@@ -173,6 +173,9 @@ def _tables(scenario: Scenario) -> dict[str, Any]:
     """The scenario as the keywords that would make it again."""
     values = _changed(scenario)
     protocols = values.pop("protocols")
+    if "stop" in scenario.model_fields_set:
+        # A comparison has another default, so it must know whether the user chose this one.
+        values["stop"] = scenario.stop
     return values | protocols
 
 

@@ -1,0 +1,65 @@
+"""Run several protocols on the same people."""
+
+import argparse
+
+from abm.cli.options import add_scenario_options, scenario_from
+from abm.cli.run import add_output_options, present
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_scenario_options(parser, protocol=False)
+    parser.add_argument(
+        "--protocols",
+        "--protocol",
+        nargs="+",
+        action="extend",
+        metavar="NAME",
+        help="the protocols, with spaces or commas between (default: the four papers', average and adaptive)",
+    )
+    parser.add_argument("--runs", type=int, default=100, metavar="N", help="the number of seeds (default: 100)")
+    parser.add_argument(
+        "--targets",
+        nargs="+",
+        type=float,
+        metavar="SHARE",
+        help="repeat at these values of gap_closed, such as 0.4 0.8",
+    )
+    parser.add_argument("--bound", action="store_true", help="report movement against the least possible (slower)")
+    add_output_options(parser)
+
+
+def main(options: argparse.Namespace) -> None:
+    from tqdm import tqdm
+
+    from abm import export
+    from abm.experiments.compare import DEFAULT_PROTOCOLS, Contest, fair
+    from abm.runner import seeds
+
+    scenario = fair(scenario_from(options))
+    names = " ".join(options.protocols or DEFAULT_PROTOCOLS).replace(",", " ").split()
+    agents = options.agents if options.out else "none"
+    contest = Contest.prepare(scenario, names, targets=options.targets, bound=options.bound, agents=agents)
+    records = contest.records(seeds(scenario.seed, options.runs), options.workers)
+    total = options.runs * len(contest.entries)
+    progress = tqdm(records, total=total, unit="run", delay=2, leave=False, disable=options.json or None)
+    if not (kept := present(contest.entries[0][1], progress, options)):
+        return
+    comparison = contest.collect(kept)
+    if options.out:
+        export.save(comparison, scenario, options.out, summary=comparison.summary)
+    if options.json:
+        return
+    if scenario.stop == "published":
+        rule = "each protocol's own rule, so rounds are not comparable"
+    elif scenario.target is not None and not options.targets:
+        rule = f"stop at an agreement of {scenario.target:g}"
+    else:
+        closed = ", ".join(f"{share:.0%}" for share in options.targets or [scenario.gap_closed])
+        rule = f"stop when {closed} of the gap to full agreement is closed"
+    members = comparison.runs.members.iloc[0]
+    print(
+        f"{options.runs:,} seeds from {scenario.seed}, {members:,} members, at most {scenario.max_rounds} rounds; {rule}"
+    )
+    print(comparison)
+    if options.out:
+        print(f"Saved in {options.out}")

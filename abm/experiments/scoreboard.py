@@ -1,0 +1,110 @@
+"""The summary of a comparison, as numbers and as text."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from abm.experiments.intervals import mean_interval, share_interval
+from abm.summary import hollow
+
+# Column: its heading and the format of its numbers.
+SHOWN = {
+    "success": ("success %", "percent"),
+    "rounds": ("rounds", ".1f"),
+    "preservation": ("preservation", ".3f"),
+    "requests": ("requests", ".0f"),
+    "regret": ("regret", ".3f"),
+    "at_round_0": ("round 0 %", "percent"),
+    "movement_ratio": ("movement/bound", ".2f"),
+    "precision": ("precision", ".2f"),
+    "recall": ("recall", ".2f"),
+    "coalition_wins": ("coalition wins %", "percent"),
+}
+ALWAYS_SHOWN = list(SHOWN)[:6]
+
+
+def censored_rounds(runs: pd.DataFrame) -> pd.Series:
+    """Rounds to consensus, with every failure counted at the cap, even one that stalled early."""
+    return runs["rounds"].where(runs["reached"], runs["max_rounds"])
+
+
+def summarize(runs: pd.DataFrame) -> pd.DataFrame:
+    """A row per protocol, and per target if there are several.
+
+    `rounds` counts failures at the cap. `preservation` is interpolated at the target, and so covers only
+    the runs that got there; `movement_ratio` covers the same runs.
+    """
+    keys = [key for key in ("gap_closed", "protocol") if key in runs]
+    groups = runs.groupby(keys, sort=False, observed=True)
+    return pd.DataFrame([dict(zip(keys, key, strict=True)) | _scores(group) for key, group in groups])
+
+
+def _scores(runs: pd.DataFrame) -> dict[str, Any]:
+    at_target = runs["preservation_at_target"].notna()
+    bound = runs.get("least_movement", np.nan)
+    estimates = {
+        "success": share_interval(runs["reached"]),
+        "rounds": mean_interval(censored_rounds(runs)),
+        "preservation": mean_interval(runs["preservation_at_target"]),
+        "requests": mean_interval(runs["requests"]),
+        "regret": mean_interval(runs["regret"]),
+        "movement_ratio": mean_interval((runs["movement"] / bound).where(at_target & np.isfinite(bound) & (bound > 0))),
+        "coalition_wins": share_interval(runs["coalition_won"]),
+    }
+    scores: dict[str, Any] = {"runs": len(runs)}
+    for name, estimate in estimates.items():
+        scores |= {name: estimate.value, f"{name}_low": estimate.low, f"{name}_high": estimate.high}
+    caught, flagged, refusers = (runs[name].sum(min_count=1) for name in ("refusers_flagged", "flagged", "refusers"))
+    return scores | {
+        "at_round_0": (runs["rounds"] == 0).mean(),
+        "at_cap": (runs["stop_reason"] == "max_rounds").mean(),
+        "stalled": (runs["stop_reason"] == "stalled").mean(),
+        "hollow": hollow(runs).mean(),
+        "precision": caught / flagged if flagged else np.nan,
+        "recall": caught / refusers if refusers else np.nan,
+    }
+
+
+def table(summary: pd.DataFrame) -> pd.DataFrame:
+    """The summary as text, each value with its interval. Columns that apply to no protocol are left out."""
+    text = summary[[key for key in ("gap_closed", "protocol") if key in summary]].astype(str)
+    for name, (heading, style) in SHOWN.items():
+        if name in ALWAYS_SHOWN or summary[name].notna().any():
+            text[heading] = [_cell(row, name, style) for _, row in summary.iterrows()]
+    return text
+
+
+def _cell(row: pd.Series, name: str, style: str) -> str:
+    def number(value: float) -> str:
+        text = f"{100 * value:.0f}" if style == "percent" else format(value, style)
+        # A failure or a success must not be rounded away.
+        return f"{100 * value:.1f}" if style == "percent" and text in ("0", "100") and 0 < value < 1 else text
+
+    if pd.isna(row[name]):
+        return "-"
+    low, high = row.get(f"{name}_low", np.nan), row.get(f"{name}_high", np.nan)
+    if pd.isna(low):
+        return number(row[name])
+    if style == "percent":
+        return f"{number(row[name])} [{100 * low:.0f}, {100 * high:.0f}]"
+    return f"{number(row[name])} ±{number(high - row[name])}"
+
+
+def notes(summary: pd.DataFrame) -> list[str]:
+    """How to read the table, and what it would otherwise hide."""
+    lines = [
+        "Intervals are 95%. Rounds count failures at the cap.",
+        "Preservation is at equal agreement, in the runs that reached the target: read it beside success.",
+    ]
+    events = {
+        "hollow": "declared consensus while real agreement barely rose",
+        "stalled": "stalled short of consensus",
+        "at_cap": "met the cap on rounds",
+    }
+    for _, row in summary.iterrows():
+        target = f" at {row['gap_closed']}" if "gap_closed" in row else ""
+        happened = [f"{text} in {round(row[name] * row['runs']):,}" for name, text in events.items() if row[name]]
+        if happened:
+            lines.append(f"{row['protocol']}{target} {' and '.join(happened)} of {row['runs']:,} runs.")
+    return lines

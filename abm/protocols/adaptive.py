@@ -1,0 +1,126 @@
+"""adaptive: our own protocol, which learns who takes advice and asks as little as it can."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from abm.advice import VISIBLE_UPTAKE, Advice
+from abm.arrays import TOLERANCE, Array, compiled
+from abm.measures import agreement, group_mean, observed_scores
+from abm.meeting import Assessment, Grouping, Meeting
+from abm.protocols.controls import AnyFormat
+from abm.settings import share
+
+# The least uptake that is expected of anyone: so low that a refuser is asked again only as a last resort.
+HOPE = 0.02
+# One who has refused even a move this small, as a share of a cell's range, is left alone.
+SMALLEST_REQUEST = 0.03
+# A large group is planned in this many batches, so that planning takes time in proportion to its size.
+BATCHES = 64
+
+
+@dataclass
+class Ledger:
+    """What the reports have shown of each member.
+
+    uptake: the share of its last advice that it took; NaN until it is asked.
+    reach: the largest move that it may be asked for. asked: the largest in its last advice.
+    """
+
+    uptake: Array
+    reach: Array
+    asked: Array
+
+    @classmethod
+    def of(cls, meeting: Meeting) -> "Ledger":
+        """The meeting's ledger, with the response to the last advice entered. Entering it twice changes nothing."""
+        if "ledger" not in meeting.memory:
+            count = meeting.members
+            meeting.memory["ledger"] = cls(np.full(count, np.nan), np.ones(count), np.zeros(count))
+        ledger, (followed, requested) = meeting.memory["ledger"], meeting.advice_taken()
+        heard = requested > TOLERANCE
+        ledger.uptake[heard] = np.clip(followed[heard] / requested[heard], 0, 1)
+        refused = meeting.seen_to_refuse()
+        ledger.reach[refused] = ledger.asked[refused] / 2
+        return ledger
+
+    def expected_uptake(self) -> Array:
+        """A member's own last uptake, or else the mean of those seen so far, or else 1."""
+        known = ~np.isnan(self.uptake)
+        expected = np.where(known, self.uptake, self.uptake[known].mean() if known.any() else 1.0)
+        if (refused := self.uptake < VISIBLE_UPTAKE).any():
+            # A smaller request is as promising as it has proved with the others who refused.
+            expected[refused] = self.uptake[refused | (self.reach < 1)].mean()
+        return np.maximum(expected, HOPE) * (2 * self.reach > SMALLEST_REQUEST)
+
+
+class Adaptive(AnyFormat):
+    """Asks the fewest members who are expected to bring the group to the common target.
+
+    Each is asked to go to the group's position, never past it, and the last only as far as is needed.
+    One who refuses is asked for half as much, and only once the willing have little left to give.
+    """
+
+    name = "adaptive"
+    margin: float = share(
+        0.005, "Aim beyond the target by this share of what remains to 1, to spare a last tiny round."
+    )
+    worthwhile: float = share(0.2, "Ask nobody who is expected to help less than this share of the most helpful.")
+
+    def advise(self, meeting: Meeting, grouping: Grouping, assessment: Assessment) -> Advice:
+        format, ledger, position = meeting.format, Ledger.of(meeting), assessment.collective
+        largest = format.size(position - meeting.reports).max(1)
+        allowed = np.minimum(1, ledger.reach / np.maximum(largest, TOLERANCE))
+        goal = observed_scores(format.scores(position[None]), meeting.observed)
+        moves = (allowed * ledger.expected_uptake())[:, None] * (goal - meeting.scores)
+        aim = meeting.target + self.margin * (1 - meeting.target)
+        steps = allowed * _plan(meeting.scores.copy(), moves, aim, self.worthwhile)
+        ledger.asked = steps * largest
+        return Advice.toward(format, meeting.reports, position, steps)
+
+    def flagged(self, meeting: Meeting) -> Array:
+        """Those who were seen to refuse their last advice. Members never asked are not flagged."""
+        return Ledger.of(meeting).uptake < VISIBLE_UPTAKE
+
+
+@compiled
+def _plan(scores: Array, moves: Array, aim: float, worthwhile: float) -> Array:
+    """The share of its expected move to ask of each member. `scores` is used up.
+
+    The most helpful go first. Each move shifts the mean, and with it who is most helpful next.
+    """
+    steps, batch, level = np.zeros(len(scores)), -(-len(scores) // BATCHES), agreement(scores)
+    if level >= aim:
+        return steps
+    least = max(worthwhile * _gains(scores, moves).max(), TOLERANCE)
+    while True:
+        gains = _gains(scores, moves) * (steps == 0)
+        chosen = np.flatnonzero(gains >= max(least, np.partition(gains, -batch)[-batch]))[:batch]
+        if not len(chosen):
+            return steps
+        for member in chosen:
+            steps[member] = 1
+            for alternative in range(scores.shape[1]):
+                scores[member, alternative] += moves[member, alternative]
+        before, level = level, agreement(scores)
+        if level >= aim:
+            # Agreement is concave in the step, so this part of the last move is enough.
+            for member in chosen:
+                steps[member] = (aim - before) / (level - before)
+            return steps
+
+
+@compiled
+def _gains(scores: Array, moves: Array) -> Array:
+    """How much each member's move would cut the distances to the mean: its own, and the others' as the mean shifts."""
+    mean, lean, gains = group_mean(scores), np.zeros(scores.shape[1]), np.zeros(len(scores))
+    for row in scores:
+        for alternative in range(len(row)):
+            gap = row[alternative] - mean[alternative]
+            lean[alternative] += (int(gap > 0) - int(gap < 0)) / len(scores)
+    for member in range(len(scores)):
+        for alternative in range(scores.shape[1]):
+            gap, move = scores[member, alternative] - mean[alternative], moves[member, alternative]
+            if not np.isnan(gap):
+                gains[member] += abs(gap) - abs(gap + move) + move * lean[alternative]
+    return gains

@@ -1,0 +1,33 @@
+"""Ways to set up small, known groups."""
+
+import numpy as np
+
+import abm
+from abm.population import Answers, Population
+from abm.trust import TrustNetwork
+
+
+def people(utilities, **fields):
+    return Population(Answers(np.array(utilities, float)[..., None]), **fields)
+
+
+def links(members, *triples):
+    """A trust network from (source, target, strength)."""
+    return TrustNetwork.from_links(members, *np.array(triples, float).reshape(-1, 3).T)
+
+
+def model_of(utilities=None, links=None, seed=0, **settings):
+    population = utilities if utilities is None or isinstance(utilities, Population) else people(utilities)
+    return abm.ConsensusModel(abm.Scenario(**settings), seed, population=population, trust=links)
+
+
+def finished(model):
+    model.run_model()
+    return model
+
+
+def stepped(model, rounds=1):
+    for _ in range(rounds):
+        model.step()
+    assert model.round == rounds, f"stopped early: {model.stop_reason}"
+    return model

@@ -1,0 +1,126 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import abm
+from abm.experiments.intervals import mean_interval, share_interval
+from abm.experiments.scoreboard import notes, summarize, table
+from abm.protocols import PAPERS, Average
+
+from helpers import finished, model_of
+
+
+def test_intervals_match_the_tables():
+    assert mean_interval([1, 2, 3, np.nan]) == pytest.approx((2, 2 - 4.3027 / 3**0.5, 2 + 4.3027 / 3**0.5), abs=1e-4)
+    assert share_interval([True] * 8 + [False] * 2) == pytest.approx((0.8, 0.4902, 0.9433), abs=1e-4)
+
+
+def test_protocols_share_seeds_people_rule_and_cap():
+    runs = abm.compare(abm.Scenario(seed=3), ["cmhp", "plpr", "louvain"], 4).runs
+    assert runs.groupby("protocol").seed.apply(list).tolist() == [[3, 4, 5, 6]] * 3
+    assert runs.groupby("seed").agreement_start.std().max() < 1e-12
+    assert set(runs.max_rounds) == {100}
+    assert (runs.reached == (runs.agreement_reported >= runs.target - 1e-9)).all()
+
+
+def test_a_scenario_may_ask_for_the_published_rules():
+    scenario = abm.Scenario(stop="published").updated({"population.camps": 1})
+    assert abm.compare(scenario, ["louvain"], 2).runs.rounds.tolist() == [2, 2]
+
+
+def test_variants_take_labels_and_targets():
+    variants = {"slow": Average(step=0.3), "fast": Average(step=1)}
+    comparison = abm.compare(None, variants, 2, targets=[0.5, 0.9])
+    # 0.7² is below 0.5, and 0.7⁷ is the first power below 0.1.
+    expected = [[0.5, "slow", 2], [0.5, "fast", 1], [0.9, "slow", 7], [0.9, "fast", 1]]
+    assert comparison.summary[["gap_closed", "protocol", "rounds"]].to_numpy().tolist() == expected
+    assert list(comparison.rounds.columns[:3]) == ["protocol", "gap_closed", "seed"]
+
+
+@pytest.mark.parametrize(
+    ("scenario", "protocols", "message"),
+    [
+        (abm.Scenario(population={"direct": True}), PAPERS, "different people"),
+        (None, ["cmhp", "cmhp"], "listed twice"),
+        (None, "cmhp", "should be a list"),
+    ],
+)
+def test_an_unfair_or_malformed_comparison_is_refused(scenario, protocols, message):
+    with pytest.raises(abm.InputError, match=message):
+        abm.compare(scenario, protocols)
+
+
+def test_the_summary_by_hand():
+    runs = pd.DataFrame(
+        {
+            "protocol": "p",
+            "reached": [True, True, False, False],
+            "stop_reason": ["consensus", "consensus", "stalled", "max_rounds"],
+            "rounds": [0, 4, 6, 20],
+            "max_rounds": 20,
+            "agreement_start": 0.5,
+            "agreement": [0.5, 0.8, 0.5, 0.6],
+            "target": 0.8,
+            "preservation_at_target": [np.nan, 0.9, np.nan, np.nan],
+            "requests": [0, 10, 20, 30],
+            "regret": 0.0,
+            "movement": 0.12,
+            "least_movement": [0.1, 0.1, np.inf, 0.1],
+            "refusers": 5,
+            "flagged": [0, 4, 4, 8],
+            "refusers_flagged": [0, 4, 3, 5],
+            "coalition_won": [1, 0, 0, 0],
+        }
+    )
+    summary = summarize(runs)
+    expected = {
+        "success": 0.5,
+        "rounds": 11,
+        "preservation": 0.9,
+        "requests": 15,
+        "at_round_0": 0.25,
+        "hollow": 0.25,
+        "precision": 0.75,
+        "recall": 0.6,
+        "coalition_wins": 0.25,
+        "movement_ratio": 1.2,
+    }
+    assert summary.iloc[0][list(expected)].to_dict() == pytest.approx(expected)
+    assert table(summary)["success %"][0] == "50 [15, 85]"
+    assert "barely rose in 1 " in notes(summary)[-1]
+
+
+def test_adaptive_never_points_past_the_group():
+    model = model_of(protocol="adaptive", behaviors="realistic")
+    while model.running:
+        reports = model.group.reports
+        model.step()
+        advice = model.moderator.advice
+        own, group = reports[advice.members, advice.cells], reports.mean(0)[advice.cells]
+        assert ((advice.targets - own) * (group - advice.targets) >= -1e-9).all()
+    assert model.reached
+
+
+def test_adaptive_learns_from_reports_alone():
+    """A refuser and a cooperative member with no uptake look the same from outside."""
+    open_refusers = finished(model_of(protocol="adaptive", behaviors={"non_cooperative": 1}))
+    hidden = finished(model_of(protocol="adaptive", behaviors={"cooperative": {"uptake": 0}}))
+    assert open_refusers.datacollector.model_vars == hidden.datacollector.model_vars
+
+
+def test_adaptive_leaves_refusers_alone_and_shrinks_its_requests_for_the_cautious():
+    results = abm.run(abm.Scenario(protocol="adaptive", behaviors={"non_cooperative": 0.1}), 20)
+    assert results.agents.query("behavior == 'non_cooperative'").requests.max() == 1
+    assert results.runs.flagged.tolist() == results.runs.refusers_flagged.tolist()
+    assert abm.run(abm.Scenario(protocol="adaptive", behaviors={"cautious": 1}), 20).runs.reached.all()
+
+
+@pytest.mark.parametrize("mix", [{}, {"non_cooperative": 0.2}, "realistic"])
+def test_adaptive_meets_its_targets(mix):
+    scenario = abm.Scenario(population={"members": 60}, behaviors=mix, seed=50_000)
+    protocols = {"adaptive": "adaptive", "average": Average(step=1), "louvain": "louvain"}
+    adaptive, average, louvain = abm.compare(scenario, protocols, 60, bound=True, agents="none").summary.itertuples()
+    assert adaptive.success >= max(average.success, louvain.success) - 0.02
+    assert adaptive.rounds <= 5
+    assert adaptive.requests <= min(0.8 * average.requests, 0.5 * louvain.requests)
+    assert adaptive.movement_ratio <= 1.15
