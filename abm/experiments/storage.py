@@ -83,7 +83,7 @@ class BatchResults:
     def to_csv(self, folder: str | Path) -> None:
         """Write the tables that have rows into a new folder, a part at a time."""
         export.check_new_folder(Path(folder))
-        with _writing(Path(folder)):
+        with writing(Path(folder)):
             for name in TABLES:
                 for number, part in enumerate(filter(len, self._parts(name))):
                     with (Path(folder) / f"{name}.csv").open("a", encoding="utf-8", newline="") as file:
@@ -149,7 +149,7 @@ def opened(folder: Path, study: Study) -> Iterator[Writer]:
         text = json.dumps(manifest, indent=2, ensure_ascii=False)
     except TypeError as error:
         raise InputError(f"a folder can only record plain settings ({error}); run without one") from None
-    with _writing(folder):
+    with writing(folder):
         _runs_done(folder, manifest)
         folder.mkdir(parents=True, exist_ok=True)
         try:
@@ -157,7 +157,7 @@ def opened(folder: Path, study: Study) -> Iterator[Writer]:
         except Timeout:
             raise InputError(f"another batch is writing in {folder}; wait for it, or choose another folder") from None
     with lock:
-        with _writing(folder):
+        with writing(folder):
             writer = Writer(folder, _runs_done(folder, manifest))
             with _replacing(folder, MANIFEST) as file:
                 file.write(text.encode())
@@ -232,7 +232,7 @@ def _frame(table: pa.Table) -> pd.DataFrame:
 
 
 @contextmanager
-def _writing(folder: Path) -> Iterator[None]:
+def writing(folder: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
@@ -242,7 +242,7 @@ def _writing(folder: Path) -> Iterator[None]:
 @contextmanager
 def _replacing(folder: Path, name: str) -> Iterator[BinaryIO]:
     """A file that appears whole or not at all, even after a power cut."""
-    with _writing(folder):
+    with writing(folder):
         with (folder / UNFINISHED).open("wb") as file:
             yield file
             file.flush()

@@ -1,0 +1,201 @@
+"""Matplotlib figures of a batch's tables. Save one with `figure.savefig("name.pdf")`.
+
+`by` is as in the statistics. Of its keys, the first that is a number goes on the x axis, `protocol` or else
+the next one gets the colors, and the others get panels. Bands and bars are 95% intervals.
+"""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from abm.experiments import sensitivity, stability, statistics
+from abm.experiments.plotting import (
+    COLORS,
+    Series,
+    draw_estimates,
+    few_groups,
+    is_numeric,
+    new_figure,
+    panels,
+    reaches,
+    scale_rounds,
+    styled,
+    title,
+)
+from abm.experiments.sensitivity import MOST_LEVELS
+from abm.experiments.statistics import Keys, keys_of
+
+AT_TARGET = "Preservation at equal agreement\n(runs that got there)"
+SUCCESS = "Share that reached consensus"
+
+
+def overview(runs: pd.DataFrame, by: Keys = None) -> Figure:
+    """Success, rounds to consensus, and preservation at equal agreement, side by side."""
+    keys = _drawable(runs, by)
+    table = statistics.rounds_to_consensus(runs, keys)
+    table = table.join(statistics.preservation(runs, keys).filter(regex="^at_target"))
+    return estimates(table, keys, {"success": SUCCESS, "restricted_mean": _rounds_label(runs), "at_target": AT_TARGET})
+
+
+def preservation(runs: pd.DataFrame, by: Keys = None) -> Figure:
+    """Final preservation, of everyone and of the minority, beside the success that it must be read with."""
+    keys = _drawable(runs, by)
+    labels = {"success": SUCCESS, "preservation": "Final preservation", "minority": "The minority's preservation"}
+    return estimates(statistics.preservation(runs, keys), keys, labels)
+
+
+def preservation_by_behavior(agents: pd.DataFrame, by: Keys = None) -> Figure:
+    keys = _drawable(agents, by)
+    table = statistics.preservation_by_behavior(agents, keys)
+    x = _axis_key(table, keys)
+    return by_panel(table, x, "preservation", "Final preservation", ["behavior"], _without(keys, x))
+
+
+def paired_differences(
+    runs: pd.DataFrame, measure: str = "rounds", between: str = "protocol", baseline: Any = None, by: Keys = None
+) -> Figure:
+    keys = _without(_drawable(runs, by), between)
+    table = statistics.paired_differences(runs, measure, between, baseline, keys)
+    x = _axis_key(table, keys or [between])
+    label = f"{measure}\nminus that of {table['baseline'].iloc[0]}"
+    figure = by_panel(table, x, "difference", label, [between], _without(keys, x))
+    for axes in figure.axes:
+        axes.axhline(0, color="black", linewidth=0.8, zorder=1)
+    return figure
+
+
+def cluster_stability(agents: pd.DataFrame, by: Keys = None) -> Figure:
+    keys = _few_valued(agents, by)
+    return stability_curves(stability.cluster_stability(agents, keys), keys)
+
+
+def stability_curves(table: pd.DataFrame, keys: Sequence[str]) -> Figure:
+    """`cluster_stability`, from its table."""
+    label = "Cluster stability\n(adjusted Rand index)"
+    return by_panel(table, "round", "stability", label, *_colors_and_panels(keys))
+
+
+@styled
+def kaplan_meier(runs: pd.DataFrame, by: Keys = None) -> Figure:
+    keys = _few_valued(runs, by)
+    table, (colors, others) = statistics.kaplan_meier(runs, keys), _colors_and_panels(keys)
+    figure, parts = panels(table, others, "Round", "Share of runs that had agreed")
+    series = Series(table, colors)
+    # The curves are flat from the last agreement to the cap, which may be far off.
+    agreements = runs["rounds"][runs["reached"]]
+    end = max(1, np.nanmin([1.15 * agreements.max() + 1, table["round"].max()]))
+    for axes, part in parts:
+        for curve, style, _ in series.within(part):
+            rounds, low, high = curve["round"], curve["agreed_low"], curve["agreed_high"]
+            axes.step(rounds, curve["agreed"], where="post", markevery=[len(curve) // 2], **style)
+            axes.fill_between(rounds, low, high, step="post", color=style["color"], alpha=0.18, lw=0)
+        axes.set(xlim=(-0.02 * end, end), ylim=(-0.03, 1.03))
+        axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
+        if len(agreements):
+            scale_rounds(axes, "x", agreements)
+    series.legend(figure)
+    return figure
+
+
+@styled
+def front(runs: pd.DataFrame, by: Keys = None, least_success: float = 0.9) -> Figure:
+    """The dashed line joins the front. Hollow markers failed too often to compete."""
+    keys = keys_of(runs, by)
+    within = statistics.circumstances(keys)
+    table = statistics.front(runs, keys, within, least_success)
+    figure, parts = panels(table, within, _rounds_label(runs).replace("\n", " "), AT_TARGET)
+    series = Series(table, _colors_and_panels(_few_valued(table, _without(keys, *within)))[0])
+    for axes, part in parts:
+        best = part[part["on_front"]].sort_values("restricted_mean")
+        axes.step(best["restricted_mean"], best["at_target"], "--", where="post", color="gray", linewidth=0.9)
+        for points, style, _ in series.within(part):
+            for competes, some in points.groupby(points["at_target_success"] >= least_success):
+                bars = reaches(some, "at_target"), reaches(some, "restricted_mean")
+                look = style | {"ls": "", "ms": 6, "elinewidth": 0.8, "mfc": style["color"] if competes else "white"}
+                axes.errorbar(some["restricted_mean"], some["at_target"], *bars, **look)
+        scale_rounds(axes, "x", table["restricted_mean"])
+    series.legend(figure)
+    return figure
+
+
+def importance(runs: pd.DataFrame, measure: str = "rounds", settings: Keys = None) -> Figure:
+    return importance_bars(sensitivity.importance(runs, measure, settings), measure)
+
+
+@styled
+def importance_bars(table: pd.DataFrame, measure: str) -> Figure:
+    """`importance`, from its table. The whiskers span the folds."""
+    figure = Figure((6, 1.2 + 0.35 * len(table)), layout="constrained")
+    axes = figure.subplots()
+    whiskers = np.abs([table["importance"] - table["lowest"], table["highest"] - table["importance"]])
+    axes.barh(table["setting"], table["importance"], 0.6, xerr=whiskers, color=COLORS[0])
+    axes.invert_yaxis()
+    axes.set_xlabel(f"Share of the variance in {measure}")
+    axes.set_title(f"Together, the settings explain {max(0, table['explained'].iloc[0]):.0%}")
+    return figure
+
+
+@styled
+def estimates(table: pd.DataFrame, keys: Sequence[str], measures: Mapping[str, str]) -> Figure:
+    """Any table of the statistics: a column of panels for each of `measures`, which maps names to axis labels."""
+    x = _axis_key(table, keys)
+    colors, others = _colors_and_panels(_without(keys, x))
+    series, parts = Series(table, colors), few_groups(table, others)
+    figure, grid = new_figure(len(parts), len(measures), sharex=True, sharey="col")
+    for row, (labels, part) in zip(grid, parts, strict=True):
+        for axes, (name, label) in zip(row, measures.items(), strict=True):
+            draw_estimates(axes, part, x, name, series, table[x])
+            axes.set(title=title(labels), ylabel=label)
+            if name == "success":
+                axes.set_ylim(-0.03, 1.03)
+            elif name == "restricted_mean":
+                scale_rounds(axes, "y", table[name])
+    for axes in grid[-1]:
+        axes.set_xlabel(x)
+    series.legend(figure)
+    return figure
+
+
+@styled
+def by_panel(table: pd.DataFrame, x: str, y: str, label: str, colors: list[str], others: list[str]) -> Figure:
+    """One estimate `y` of any table, in colors by the keys `colors`, with a panel per group of `others`."""
+    figure, parts = panels(table, others, x, label)
+    series = Series(table, colors)
+    for axes, part in parts:
+        draw_estimates(axes, part, x, y, series, table[x])
+    series.legend(figure)
+    return figure
+
+
+def _rounds_label(runs: pd.DataFrame) -> str:
+    if statistics.finished(runs)["reached"].all():
+        return "Mean rounds to consensus"
+    return f"Mean rounds\n(failures count as {statistics.horizon_of(runs)})"
+
+
+def _few_valued(table: pd.DataFrame, by: Keys) -> list[str]:
+    """The keys without any sampled ranges, which are pooled."""
+    return [key for key in keys_of(table, by) if table[key].nunique() <= MOST_LEVELS]
+
+
+def _drawable(table: pd.DataFrame, by: Keys) -> list[str]:
+    """The keys with at most one sampled range, which comes first, for the x axis."""
+    keys, few = keys_of(table, by), _few_valued(table, by)
+    return [*_without(keys, *few)[:1], *few] or ["protocol"]
+
+
+def _axis_key(table: pd.DataFrame, keys: Sequence[str]) -> str:
+    numbers = [key for key in keys if is_numeric(table[key])]
+    return (numbers or _without(keys, "protocol") or keys)[0]
+
+
+def _colors_and_panels(keys: Sequence[str]) -> tuple[list[str], list[str]]:
+    colors = ["protocol"] if "protocol" in keys else list(keys[:1])
+    return colors, _without(keys, *colors)
+
+
+def _without(keys: Sequence[str], *unwanted: str) -> list[str]:
+    return [key for key in keys if key not in unwanted]

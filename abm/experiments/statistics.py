@@ -1,0 +1,242 @@
+"""Summaries of the tables of a batch, a comparison or a run, with 95% intervals.
+
+Each function returns a row per group of `by`: by default, per combination of the varied settings. An
+estimate `x` has its interval in `x_low` and `x_high`. Runs that raised an error are left out.
+
+Conditions share their seeds, so their runs are not independent. Where a group pools conditions, each
+seed's mean therefore counts as one observation.
+"""
+
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from abm.errors import InputError, unknown
+from abm.experiments.intervals import Estimate, mean_interval, share_interval
+from abm.experiments.scoreboard import censored_rounds
+from abm.scenario import Scenario
+
+Keys = str | Sequence[str] | None
+
+
+def varied(table: pd.DataFrame) -> list[str]:
+    """The settings that a table's runs differ in. A batch puts them between `condition` and `replicate`."""
+    names = list(table.columns)
+    if "condition" in names and "replicate" in names:
+        return names[names.index("condition") + 1 : names.index("replicate")] or ["protocol"]
+    return [name for name in ("gap_closed", "protocol") if name in names]
+
+
+def rounds_to_consensus(runs: pd.DataFrame, by: Keys = None, horizon: int | None = None) -> pd.DataFrame:
+    """The success rate, and the mean of the rounds restricted to a horizon, at which every failure counts.
+
+    That mean is the area under the Kaplan-Meier curve. The horizon is by default the lowest cap at which
+    any run failed. `median` is the round by which half had agreed, and NaN if they never did.
+    """
+    horizon = horizon_of(runs, horizon)
+
+    def summary(group: pd.DataFrame) -> dict[str, Any]:
+        agreed = np.sort(group["rounds"].where(group["reached"]).to_numpy(float))
+        return {
+            "runs": len(group),
+            "success": share_of(group, group["reached"]),
+            "restricted_mean": mean_of(group, censored_rounds(group).clip(upper=horizon)),
+            "median": agreed[(len(agreed) - 1) // 2],
+            "horizon": horizon,
+        }
+
+    return summarize(runs, by, summary)
+
+
+def horizon_of(runs: pd.DataFrame, horizon: int | None = None) -> int:
+    """Up to the lowest cap of a failed run, we know of every run whether it had agreed."""
+    runs = finished(runs)
+    caps = runs["max_rounds"][~runs["reached"]]
+    if horizon is None:
+        return int(caps.min() if len(caps) else runs["max_rounds"].max())
+    if horizon < 0 or (caps < horizon).any():
+        raise InputError(f"horizon: should be from 0 to the lowest cap at which a run failed, but is {horizon}")
+    return horizon
+
+
+def kaplan_meier(runs: pd.DataFrame, by: Keys = None) -> pd.DataFrame:
+    """The share of runs that had `agreed` by each `round`, with log-log Greenwood bands.
+
+    There is no band where the share is 0 or 1, or where a group pools conditions.
+    """
+    curves = []
+    for labels, group in groups(runs, by):
+        rounds = censored_rounds(group).to_numpy(float)
+        curve = stats.ecdf(stats.CensoredData.right_censored(rounds, ~group["reached"].to_numpy())).cdf
+        steps = np.unique([0, *curve.quantiles, group["max_rounds"].max()])
+        with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
+            band = curve.confidence_interval(method="log-log")
+        agreed = curve.evaluate(steps)
+        known = (agreed > 0) & (agreed < 1) & group["seed"].is_unique
+        low, high = (np.where(known, end.evaluate(steps), np.nan) for end in (band.low, band.high))
+        columns = {"round": steps.astype(int), "agreed": agreed, "agreed_low": low, "agreed_high": high}
+        curves.append(pd.DataFrame(labels | columns))
+    return pd.concat(curves, ignore_index=True)
+
+
+def preservation(runs: pd.DataFrame, by: Keys = None) -> pd.DataFrame:
+    """Preservation at the end of all runs, and `at_target` in the share of runs that `met_target`.
+
+    A protocol that fails moves nobody, so only `at_target` compares protocols at equal agreement.
+    """
+
+    def summary(group: pd.DataFrame) -> dict[str, Any]:
+        return {
+            "success": share_of(group, group["reached"]),
+            "preservation": mean_of(group, group["preservation"]),
+            "minority": mean_of(group, group["minority_preservation"]),
+            "met_target": float(group["preservation_at_target"].notna().mean()),
+            "at_target": mean_of(group, group["preservation_at_target"]),
+        }
+
+    return summarize(runs, by, summary)
+
+
+def preservation_by_behavior(agents: pd.DataFrame, by: Keys = None) -> pd.DataFrame:
+    """Final preservation of each behavior's members. Members of one run are not independent: its mean counts once."""
+    if agents.empty:
+        raise InputError('there are no rows of agents; run the study with agents = "final"')
+    keys, run = keys_of(agents, by), run_keys(agents)
+    final = agents[agents["round"] == agents.groupby(run, dropna=False)["round"].transform("max")]
+    per_run = final.groupby(list(dict.fromkeys([*run, *keys, "behavior"])), sort=False, dropna=False)
+    return means(per_run["preservation"].mean().reset_index(), "preservation", list(dict.fromkeys([*keys, "behavior"])))
+
+
+def means(table: pd.DataFrame, measures: str | Sequence[str], by: Keys = None) -> pd.DataFrame:
+    """The mean of any columns. For rounds, use `rounds_to_consensus`, which knows of failures."""
+    names = keys_of(table, measures)
+    return summarize(table, by, lambda group: {name: mean_of(group, group[name]) for name in names})
+
+
+def paired_differences(
+    runs: pd.DataFrame, measure: str = "rounds", between: str = "protocol", baseline: Any = None, by: Keys = None
+) -> pd.DataFrame:
+    """Each value of the setting `between` minus its `baseline` (by default the first), seed by seed.
+
+    "rounds" is restricted as in `rounds_to_consensus`. A pair counts where both of its runs have the measure.
+    """
+    runs = with_measure(runs, measure)
+    levels = runs[keys_of(runs, between)[0]].unique().tolist()
+    baseline = levels[0] if baseline is None else baseline
+    if baseline not in levels or len(levels) < 2:
+        raise InputError(f"cannot compare {between} {baseline!r} with others; the runs have only {levels}")
+    others = [key for key in varied(runs) if key != between]
+    pair, is_baseline = [*others, "seed"], runs[between] == baseline
+    if runs.duplicated([*pair, between]).any() or (between not in varied(runs) and "condition" in runs):
+        raise InputError(f"the runs do not pair up by {between}; compare one of {', '.join(varied(runs))}")
+    pairs = runs[~is_baseline].merge(runs.loc[is_baseline, [*pair, "value"]], on=pair, suffixes=("", "_baseline"))
+    if pairs.empty:
+        raise InputError(f"no two runs differ only in {between}; sweep it, on the same seeds")
+
+    def summary(group: pd.DataFrame) -> dict[str, Any]:
+        difference = group["value"] - group["value_baseline"]
+        return {"baseline": baseline, "pairs": int(difference.count()), "difference": mean_of(group, difference)}
+
+    keys = others if by is None else [key for key in keys_of(runs, by) if key != between]
+    return summarize(pairs, [between, *keys], summary)
+
+
+def front(runs: pd.DataFrame, by: Keys = None, within: Keys = None, least_success: float = 0.9) -> pd.DataFrame:
+    """Rounds against preservation at the target. A group is `on_front` if no rival dominates it.
+
+    Rivals have the same values of `within`: by default, of the settings that do not belong to a protocol.
+    A group competes only if at least `least_success` of its runs both reached consensus and met the target.
+    """
+    keys = keys_of(runs, by)
+    horizon = horizon_of(runs)
+
+    def summary(group: pd.DataFrame) -> dict[str, Any]:
+        return {
+            "at_target_success": float((group["reached"] & group["preservation_at_target"].notna()).mean()),
+            "restricted_mean": mean_of(group, censored_rounds(group).clip(upper=horizon)),
+            "at_target": mean_of(group, group["preservation_at_target"]),
+        }
+
+    table = summarize(runs, keys, summary).assign(on_front=False)
+    eligible = table[(table["at_target_success"] >= least_success) & table["at_target"].notna()]
+    for _, rivals in groups(eligible, circumstances(keys) if within is None else within) if len(eligible) else ():
+        costs = np.column_stack([rivals["restricted_mean"], -rivals["at_target"]])
+        table.loc[rivals.index, "on_front"] = [
+            not ((costs <= own).all(1) & (costs < own).any(1)).any() for own in costs
+        ]
+    return table
+
+
+def circumstances(keys: Sequence[str]) -> list[str]:
+    """The keys that a moderator does not choose. None, if it chooses none: then all conditions are rivals."""
+    chosen = [
+        key for key in keys if key == "protocol" or ("." in key and key.split(".")[0] not in Scenario.model_fields)
+    ]
+    return [key for key in keys if key not in chosen] if chosen else []
+
+
+def finished(table: pd.DataFrame) -> pd.DataFrame:
+    kept = table[table["error"].isna()] if "error" in table else table
+    if kept.empty:
+        raise InputError("there is no finished run to analyze; see the column 'error', if there is one")
+    return kept
+
+
+def with_measure(runs: pd.DataFrame, measure: str) -> pd.DataFrame:
+    """The finished runs, with the measure as numbers in a column `value`."""
+    runs = finished(runs)
+    values = runs[keys_of(runs, measure)[0]]
+    if measure == "rounds":
+        values = censored_rounds(runs).clip(upper=horizon_of(runs))
+    try:
+        return runs.assign(value=values.astype(float))
+    except (TypeError, ValueError):
+        raise InputError(f"{measure} is not a number; choose a measure such as rounds or preservation") from None
+
+
+def keys_of(table: pd.DataFrame, by: Keys) -> list[str]:
+    keys = varied(table) if by is None else [by] if isinstance(by, str) else list(by)
+    for key in keys:
+        if key not in table:
+            raise unknown("column", key, table.columns)
+    return keys
+
+
+def run_keys(table: pd.DataFrame) -> list[str]:
+    """The columns that tell one run's rows from another's."""
+    return ["condition", "seed"] if "condition" in table else [*varied(table), "seed"]
+
+
+def groups(table: pd.DataFrame, by: Keys) -> Iterator[tuple[dict[str, Any], pd.DataFrame]]:
+    table, keys = finished(table), keys_of(table, by)
+    for labels, group in table.groupby(keys, sort=False, dropna=False, observed=True) if keys else [((), table)]:
+        yield dict(zip(keys, labels, strict=True)), group
+
+
+def summarize(table: pd.DataFrame, by: Keys, summary: Callable[[pd.DataFrame], dict[str, Any]]) -> pd.DataFrame:
+    """A row per group, from a function that gives named values or `Estimate`s."""
+    rows = []
+    for row, group in groups(table, by):
+        for name, value in summary(group).items():
+            spread = isinstance(value, Estimate)
+            row |= dict(zip((name, f"{name}_low", f"{name}_high"), value, strict=True)) if spread else {name: value}
+        rows.append(row)
+    return pd.DataFrame(rows)
+
+
+def mean_of(group: pd.DataFrame, values: pd.Series) -> Estimate:
+    return mean_interval(_per_seed(group, values))
+
+
+def share_of(group: pd.DataFrame, outcomes: pd.Series) -> Estimate:
+    """Wilson's interval for as many trials as there are seeds, which errs on the wide side for a pooled group."""
+    value, low, high = share_interval(_per_seed(group, outcomes))
+    return Estimate(value, min(low, value), max(high, value))
+
+
+def _per_seed(group: pd.DataFrame, values: pd.Series) -> pd.Series:
+    return values if group["seed"].is_unique else values.astype(float).groupby(group["seed"].to_numpy()).mean()
