@@ -5,6 +5,7 @@ the next one gets the colors, and the others get panels. Bands and bars are 95% 
 """
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
