@@ -206,9 +206,11 @@ class ConsensusModel(mesa.Model):
                 return "consensus"
         elif self.moderator.assessment.reached:
             return "consensus"
+        capped = self.round >= self.max_rounds
         if self.population.later:
             if self.round == len(self.population.later):
                 return "end_of_record"
-        elif self._quiet_rounds >= STALL_ROUNDS:
+        # Stopping early would count as failures many runs that a luckier clustering sets going again.
+        elif self._quiet_rounds >= STALL_ROUNDS and (capped or not self.protocol.retries_by_chance):
             return "stalled"
-        return "max_rounds" if self.round >= self.max_rounds else None
+        return "max_rounds" if capped else None

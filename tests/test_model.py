@@ -175,10 +175,19 @@ def test_the_common_rule_stops_when_a_share_of_the_gap_is_closed():
 def test_failing_to_agree_is_a_result():
     capped = finished(model_of(protocol="average", max_rounds=1))
     assert (capped.round, capped.stop_reason, capped.reached) == (1, "max_rounds", False)
-    stalled = finished(model_of(behaviors={"non_cooperative": 1}))
+    stalled = finished(model_of(protocol="average", behaviors={"non_cooperative": 1}))
     assert (stalled.round, stalled.stop_reason) == (5, "stalled")
     stalled.step()
     assert stalled.round == 5
+
+
+def test_a_protocol_that_reclusters_at_random_gets_all_its_tries():
+    hopeless = finished(model_of(behaviors={"non_cooperative": 1}, stop="common", max_rounds=20))
+    assert (hopeless.round, hopeless.stop_reason) == (20, "stalled")
+    # cmhp never reads trust, so changing it must change no outcome.
+    static = abm.Scenario(behaviors={"non_cooperative": 0.3}, stop="common")
+    outcomes = [abm.run(s, 10).runs[["reached", "rounds"]] for s in (static, static.updated({"trust.rewiring": 0.2}))]
+    assert_frame_equal(*outcomes)
 
 
 def test_a_run_whose_weights_or_trust_still_move_has_not_stalled():

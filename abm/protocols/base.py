@@ -49,6 +49,11 @@ class Protocol(Settings):
         """The most rounds, where the scenario sets no `max_rounds`."""
         return DEFAULT_ROUND_CAP
 
+    @property
+    def retries_by_chance(self) -> bool:
+        """Whether the same reports can lead to other advice next round, so that a standstill may yet end."""
+        return False
+
     def correct(self, meeting: Meeting) -> Array:
         """The opinions that the stages work on."""
         if self.correction == "off":

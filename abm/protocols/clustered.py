@@ -70,10 +70,18 @@ class ClusteredProtocol(Protocol):
         what = "members in a relationship network, which links about half of all pairs,"
         limits.check(members, limits.NETWORK_MEMBERS, what, "use fewer members, or a protocol without louvain's stages")
 
+    @property
+    def reclusters(self) -> bool:
+        return self.clustering in ("kmeans", "louvain") if self.recluster is None else self.recluster
+
+    @property
+    def retries_by_chance(self) -> bool:
+        return self.reclusters and self.clustering != "grey"
+
     def cluster(self, meeting: Meeting) -> Array:
         if self.recluster is None and self.clustering == "trust_kmeans":
             return meeting.cached("clusters", lambda _: self.find_clusters(meeting), meeting.trust())
-        if self.recluster or (self.recluster is None and self.clustering != "grey"):
+        if self.reclusters:
             return self.find_clusters(meeting)
         return meeting.cached("clusters", lambda: self.find_clusters(meeting))
 
