@@ -33,11 +33,12 @@ def main(options: argparse.Namespace) -> None:
 
     from abm import export
     from abm.experiments.compare import DEFAULT_PROTOCOLS, Contest, fair
+    from abm.results import AgentRows
     from abm.runner import seeds
 
     scenario = fair(scenario_from(options))
     names = " ".join(options.protocols or DEFAULT_PROTOCOLS).replace(",", " ").split()
-    agents = options.agents if options.out else "none"
+    agents: AgentRows = options.agents if options.out else "none"
     contest = Contest.prepare(scenario, names, targets=options.targets, bound=options.bound, agents=agents)
     records = contest.records(seeds(scenario.seed, options.runs), options.workers)
     total = options.runs * len(contest.entries)
@@ -56,10 +57,8 @@ def main(options: argparse.Namespace) -> None:
     else:
         closed = ", ".join(f"{share:.0%}" for share in options.targets or [scenario.gap_closed])
         rule = f"stop when {closed} of the gap to full agreement is closed"
-    members = comparison.runs.members.iloc[0]
-    print(
-        f"{options.runs:,} seeds from {scenario.seed}, {members:,} members, at most {scenario.max_rounds} rounds; {rule}"
-    )
+    size = f"{options.runs:,} seeds from {scenario.seed}, {comparison.runs.members.iloc[0]:,} members"
+    print(f"{size}, at most {scenario.max_rounds} rounds; {rule}")
     print(comparison)
     if options.out:
         print(f"Saved in {options.out}")
