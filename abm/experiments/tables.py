@@ -26,7 +26,7 @@ def format_value(value: Any, digits: int = 3) -> str:
     """One cell. An `Estimate` reads "0.512 (0.498 to 0.526)"."""
     if isinstance(value, Estimate):
         middle, low, high = (format_value(float(part), digits) for part in value)
-        return middle if MISSING in (low, high) else f"{middle} ({low} to {high})"
+        return middle if MISSING in (middle, low, high) else f"{middle} ({low} to {high})"
     if pd.api.types.is_list_like(value):
         return ", ".join(format_value(part, digits) for part in value)
     if pd.isna(value):

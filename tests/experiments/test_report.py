@@ -1,0 +1,78 @@
+import re
+from io import BytesIO
+
+import pytest
+
+import abm
+from abm import InputError, Scenario, Study
+from abm.cli import main
+from abm.experiments import figures, statistics
+from abm.experiments.report import write_report
+
+GROUP = Scenario(stop="common", max_rounds=6, population={"members": 10})
+AWKWARD = r"<script>$\frac$</script>"
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("results")
+    variants = {"kind": {AWKWARD: {}, "_stubborn": {"behaviors.non_cooperative": 0.2}}}
+    abm.batch(Study(GROUP, {"protocol": ["cmhp", "average"]}, variants, replicates=6, agents="rounds"), out=folder)
+    return folder
+
+
+def test_the_report_has_every_section_and_needs_no_other_file(folder, tmp_path):
+    assert main(["report", str(folder), "--export", str(tmp_path)]) == 0
+    page = (folder / "report.html").read_text("utf-8")
+    assert "Not shown" not in page
+    assert "<script" not in page
+    assert "&lt;script&gt;" in page
+    assert set(re.findall(r'(?:src|href)="(data:image/png|#|[^"]*)', page)) == {"data:image/png", "#"}
+    assert page.count("<img") == len(list(tmp_path.glob("*.pdf"))) == len(list(tmp_path.glob("*.tex"))) == 10
+    mean = statistics.rounds_to_consensus(abm.load(folder).runs)["restricted_mean"][0]
+    assert f"<td>{mean:.3f} (" in page
+
+
+def test_only_an_earlier_report_is_replaced(tmp_path):
+    results, path = abm.batch(GROUP, replicates=1), tmp_path / "report.html"
+    write_report(results, path)
+    write_report(results, path)
+    path.write_text("my notes")
+    with pytest.raises(InputError, match="not an earlier report"):
+        write_report(results, path)
+    assert path.read_text() == "my notes"
+
+
+def test_a_folder_without_results_is_refused(tmp_path, capsys):
+    assert main(["report", str(tmp_path)]) == 2
+    assert "manifest.json" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("study", "text"),
+    [
+        (Study(GROUP, ranges={"cmhp.radius": [0, 0.3]}, samples=20, replicates=1), "Rounds by cmhp.radius"),
+        (Study(GROUP.updated({"protocol": "none"}), {"max_rounds": [0, 2]}, replicates=2), "0.000 (0.000 to 0.658)"),
+        (Study(sweep={"protocol": ["cmhp", "plpr"]}, replicates=2), "rounds are not comparable"),
+    ],
+)
+def test_reports_of_other_shapes(study, text, tmp_path):
+    write_report(abm.batch(study), tmp_path / "report.html")
+    assert text in (tmp_path / "report.html").read_text("utf-8")
+
+
+def test_a_figure_draws_the_numbers_of_its_table():
+    sweep = {"protocol": ["average", "none"], "gap_closed": [0.6, 0.2]}
+    figure = figures.overview(abm.batch(GROUP, sweep, replicates=3).runs)
+    success, rounds, _ = ([line.get_xydata().tolist() for line in axes.lines] for axes in figure.axes)
+    # Steps of 0.3 close 0.3, 0.51 and 0.657 of the gap. With no moderator, every run fails.
+    assert rounds == [[[0.2, 1], [0.6, 3]], [[0.2, 6], [0.6, 6]]]
+    assert success == [[[0.2, 1], [0.6, 1]], [[0.2, 0], [0.6, 0]]]
+    assert "failures count as 6" in figure.axes[1].get_ylabel()
+
+
+def test_names_on_an_axis_stay_text(folder):
+    results = abm.load(folder)
+    for figure in (figures.overview(results.runs, "kind"), figures.cluster_stability(results.agents)):
+        figure.savefig(BytesIO())
+    assert figure.axes[0].get_title() == f"kind = {AWKWARD}"

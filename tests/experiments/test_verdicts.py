@@ -1,0 +1,40 @@
+"""The scripts that write docs/replication.md."""
+
+from importlib import import_module
+
+import pytest
+
+from abm.experiments.intervals import Estimate
+
+ABOVE, ACROSS, BELOW = Estimate(2, 1, 3), Estimate(1, -1, 3), Estimate(-2, -3, -1)
+
+
+@pytest.fixture
+def script(root, monkeypatch):
+    monkeypatch.syspath_prepend(root / "analysis")
+    return import_module
+
+
+@pytest.mark.parametrize(
+    ("cases", "most", "verdict"),
+    [
+        ([ABOVE, ABOVE], False, "holds"),
+        ([ABOVE, ACROSS], False, "holds in part"),
+        ([ABOVE, ABOVE, BELOW], True, "holds"),
+        ([ACROSS, BELOW], False, "does not hold"),
+        ([ABOVE] + [ACROSS] * 29, False, "does not hold"),
+        ([Estimate(0, 0, 0)], False, "does not hold"),
+    ],
+)
+def test_a_verdict_follows_from_the_intervals(script, cases, most, verdict):
+    claims = script("claims")
+    assert claims.claim("It rises", claims.Evidence("Rise", cases, above=0), most=most)["Verdict"] == f"**{verdict}**"
+
+
+def test_only_the_marked_table_is_replaced(script, tmp_path):
+    page, write_table = tmp_path / "page.md", script("pages").write_table
+    page.write_text("<!-- table:a -->old<!-- /table -->\n<!-- table:b -->kept<!-- /table -->")
+    write_table(page, "a", r"\1 new")
+    assert page.read_text() == "<!-- table:a -->\n\n\\1 new\n\n<!-- /table -->\n<!-- table:b -->kept<!-- /table -->"
+    with pytest.raises(LookupError):
+        write_table(page, "c", "")
