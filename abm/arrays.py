@@ -37,17 +37,18 @@ def pooled(values: Array, labels: Array, weights: Array) -> Array:
     """The weighted sum of each cluster's rows: (members, columns) to (clusters, columns)."""
     sums = np.zeros((labels.max() + 1, values.shape[1]))
     for member in range(len(values)):
-        total, row, weight = sums[labels[member]], values[member], weights[member]
-        for column in range(len(row)):
-            total[column] += weight * row[column]
+        cluster, weight = labels[member], weights[member]
+        for column in range(values.shape[1]):
+            sums[cluster, column] += weight * values[member, column]
     return sums
 
 
 @compiled
-def squared_distance(a: Array, b: Array) -> float:
+def squared_distance(a: Array, row: int, b: Array, other: int) -> float:
+    """Between two rows. Compiled loops pass row numbers, since slicing out a short row costs more than the sum."""
     total = 0.0
-    for column in range(len(a)):
-        total += (a[column] - b[column]) ** 2
+    for column in range(a.shape[1]):
+        total += (a[row, column] - b[other, column]) ** 2
     return total
 
 

@@ -83,7 +83,7 @@ def _encounters(views: Array, scores: Array, ones: Array, others: Array, rates: 
     views, scores = views.copy(), scores.copy()
     for encounter in range(len(ones)):
         one, other = ones[encounter], others[encounter]
-        if distance(scores[one], scores[other]) <= confidence:
+        if distance(scores, one, scores, other) <= confidence:
             for values in (views, scores):
                 for cell in range(values.shape[1]):
                     gap = values[other, cell] - values[one, cell]

@@ -21,20 +21,20 @@ def observed_scores(scores: Array, observed: Array | None) -> Array:
 def group_mean(scores: Array) -> Array:
     """Each alternative's mean score; 0 if nobody rated it."""
     sums, counts = np.zeros(scores.shape[1]), np.zeros(scores.shape[1])
-    for row in scores:
-        for alternative in range(len(row)):
-            if not np.isnan(row[alternative]):
-                sums[alternative] += row[alternative]
+    for member in range(len(scores)):
+        for alternative in range(scores.shape[1]):
+            if not np.isnan(scores[member, alternative]):
+                sums[alternative] += scores[member, alternative]
                 counts[alternative] += 1
     return sums / np.maximum(counts, 1)
 
 
 @compiled
-def distance(a: Array, b: Array) -> float:
+def distance(a: Array, row: int, b: Array, other: int) -> float:
     """The mean absolute difference of two rows of scores; 0 if they share no alternative."""
     total, count = 0.0, 0
-    for alternative in range(len(a)):
-        gap = abs(a[alternative] - b[alternative])
+    for alternative in range(a.shape[1]):
+        gap = abs(a[row, alternative] - b[other, alternative])
         if not np.isnan(gap):
             total += gap
             count += 1
@@ -46,15 +46,15 @@ def distances(scores: Array, others: Array) -> Array:
     """Each member's distance to its own row of `others`."""
     result = np.empty(len(scores))
     for member in range(len(scores)):
-        result[member] = distance(scores[member], others[member])
+        result[member] = distance(scores, member, others, member)
     return result
 
 
 @compiled
 def distances_to_group(scores: Array) -> Array:
-    mean, result = group_mean(scores), np.empty(len(scores))
+    mean, result = group_mean(scores).reshape(1, -1), np.empty(len(scores))
     for member in range(len(scores)):
-        result[member] = distance(scores[member], mean)
+        result[member] = distance(scores, member, mean, 0)
     return result
 
 

@@ -1,6 +1,8 @@
 """The model: a group, a moderator, and the order of a round."""
 
-from collections.abc import Callable
+import gc
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from itertools import count
 
 import mesa
@@ -62,7 +64,8 @@ class ConsensusModel(mesa.Model):
         self.group = Group(self.population, self.format, settings.behaviors, links, self.streams)
         self.history = History(self.group.beliefs, self.group.reports)
 
-        self.members = [agent_class(self, row) for row in range(len(self.population))]
+        with _no_garbage_collection():
+            self.members = [agent_class(self, row) for row in range(len(self.population))]
         self._self_stepping = [member for member in self.members if type(member).step is not DecisionMaker.step]
         people = self.population
         meeting = Meeting(
@@ -214,3 +217,15 @@ class ConsensusModel(mesa.Model):
         elif self._quiet_rounds >= STALL_ROUNDS and (capped or not self.protocol.retries_by_chance):
             return "stalled"
         return "max_rounds" if capped else None
+
+
+@contextmanager
+def _no_garbage_collection() -> Iterator[None]:
+    """Making many agents sets off collections that find nothing, and that take longer than making them."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()

@@ -7,7 +7,8 @@ import pytest
 from numpy.testing import assert_allclose
 
 import abm
-from abm.clustering.network import cohesion_weights, links_of, louvain_subgroups
+from abm.clustering.network import cohesion_weights, links_of
+from abm.clustering.subgroups import louvain_subgroups
 from abm.formats import Scores
 from abm.protocols import PAPERS, Louvain
 from abm.protocols.correction import corrected
@@ -56,14 +57,15 @@ def test_printed_stage_results_give_the_printed_total():
     assert_allclose(Louvain().select(None, stages), [0.696, 0.991, 1.078, 1.055, 1.359], atol=1e-3)
 
 
-@pytest.mark.parametrize("backend", ["networkit", "python_louvain"])
+@pytest.mark.parametrize("backend", ["builtin", "python_louvain"])
 def test_example_ranking_over_seeds(backend):
     job = Job.prepare(EXAMPLE.updated({"louvain.backend": backend}))
     models = [finished(job.model(seed)) for seed in range(100)]
     rankings = [" ".join(model.ranking) for model in models]
     assert set(rankings) <= {"o5 o3 o4 o2 o1", "o5 o3 o2 o4 o1"}
     assert rankings.count("o5 o3 o4 o2 o1") >= 85  # An independent run of 100 seeds gave 93.
-    assert all(6.63 <= model.moderator.select()[4] <= 6.80 for model in models)
+    # Its Y5 ran from 6.65 to 6.78. Other seeds can find a rarer partition.
+    assert sum(6.645 <= model.moderator.select()[4] <= 6.785 for model in models) >= 95
 
 
 def test_default_backend_finds_subgroups_as_good_as_python_louvain():
@@ -73,10 +75,18 @@ def test_default_backend_finds_subgroups_as_good_as_python_louvain():
             model_of(protocol="louvain", seed=seed, population={"distribution": "uniform"}).moderator.meeting
         )
         graph = nx.from_numpy_array(linked.astype(int))
-        labels = louvain_subgroups(linked, "networkit", np.random.default_rng(seed))
+        labels = louvain_subgroups(linked, "builtin", np.random.default_rng(seed))
         ours.append(community.modularity(dict(enumerate(labels)), graph))
         reference.append(community.modularity(community.best_partition(graph, random_state=seed), graph))
     assert np.mean(ours) == pytest.approx(np.mean(reference), abs=0.005)
+
+
+def test_a_ring_of_cliques_needs_the_second_level():
+    """The example of Blondel et al.: 30 cliques of five, which the second level joins, mostly in pairs."""
+    graph = nx.ring_of_cliques(30, 5)
+    labels = louvain_subgroups(nx.to_numpy_array(graph, range(150), bool), "builtin", np.random.default_rng(0))
+    assert (labels.reshape(30, 5) == labels[::5, None]).all()
+    assert 0.885 < community.modularity(dict(enumerate(labels)), graph) <= 0.888
 
 
 def test_stage_weight_functions():

@@ -28,7 +28,7 @@ def grey_clusters(features: Array, similarity: float, share: float, panel: int) 
             # Leave a cluster as soon as it cannot win.
             allowed = compared * (1 - best_share - TOLERANCE)
             for _ in range(compared):
-                strangers += squared_distance(features[member], features[other]) > reach
+                strangers += squared_distance(features, member, features, other) > reach
                 if strangers > allowed:
                     break
                 other = following[other]

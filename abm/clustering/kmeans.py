@@ -39,9 +39,9 @@ def lloyd(points: Array, starts: Array) -> Array:
     """Assign and average until the centers settle. An empty cluster keeps its center, and may fill again."""
     members, centers = len(points), starts.copy()
     labels, ones = np.zeros(members, np.int64), np.ones(members)
-    mean, variance = pooled(points, labels, ones)[0] / members, 0.0
-    for point in points:
-        variance += squared_distance(point, mean) / points.size
+    mean, variance = pooled(points, labels, ones) / members, 0.0
+    for member in range(members):
+        variance += squared_distance(points, member, mean, 0) / points.size
     for _ in range(MAX_ITERATIONS):
         _assign(points, centers, labels)
         sums, sizes, shift = pooled(points, labels, ones), np.bincount(labels), 0.0
@@ -61,9 +61,9 @@ def lloyd(points: Array, starts: Array) -> Array:
 def _assign(points: Array, centers: Array, labels: Array) -> None:
     for member in range(len(points)):
         # Below this, two distances differ by rounding alone, which must not split identical members.
-        best, nearest = 0, squared_distance(points[member], centers[0]) - 1e-18
+        best, nearest = 0, squared_distance(points, member, centers, 0) - 1e-18
         for cluster in range(1, len(centers)):
-            distance = squared_distance(points[member], centers[cluster])
+            distance = squared_distance(points, member, centers, cluster)
             if distance < nearest:
                 best, nearest = cluster, distance
         labels[member] = best
@@ -80,7 +80,7 @@ def _spread_starts(points: Array, luck: Array) -> Array:
             candidate = min(np.searchsorted(odds, draw * odds[-1], "right"), len(points) - 1)
             closer = np.empty(len(points))
             for member in range(len(points)):
-                closer[member] = min(nearest[member], squared_distance(points[member], points[candidate]))
+                closer[member] = min(nearest[member], squared_distance(points, member, points, candidate))
             if closer.sum() < best_total:
                 starts[cluster], best, best_total = candidate, closer, closer.sum()
         nearest = best
@@ -92,7 +92,7 @@ def euclidean_distances(points: Array) -> Array:
     distances = np.zeros((len(points), len(points)))
     for one in range(len(points)):
         for other in range(one):
-            distances[one, other] = distances[other, one] = np.sqrt(squared_distance(points[one], points[other]))
+            distances[one, other] = distances[other, one] = np.sqrt(squared_distance(points, one, points, other))
     return distances
 
 

@@ -1,8 +1,9 @@
-"""The relationship network of the louvain paper, its subgroups and their weights."""
+"""The relationship network of the louvain paper, and the weights that it gives."""
 
 import numpy as np
 
-from abm.arrays import TOLERANCE, Array, compiled, normalized, pooled
+from abm.arrays import TOLERANCE, Array, normalized
+from abm.clustering.subgroups import links_between
 from abm.formats import Format
 from abm.meeting import Meeting
 
@@ -30,57 +31,12 @@ def links_of(meeting: Meeting) -> Array:
     return meeting.cached("relationship_network", relationship_network, meeting.format, meeting.opinions)
 
 
-def louvain_subgroups(linked: Array, backend: str, rng: np.random.Generator) -> Array:
-    """Louvain communities. Both libraries are imported on first use, since they are slow to load."""
-    members = len(linked)
-    if not linked.any():
-        return np.arange(members)
-    # The order of the nodes decides the partition, so the seed decides the order.
-    node = rng.permutation(members)
-    ones, others = _edges(linked, np.argsort(node))
-    if backend == "python_louvain":
-        import community
-        import networkx as nx
-
-        graph = nx.empty_graph(members)
-        graph.add_edges_from(zip(ones.tolist(), others.tolist(), strict=True))
-        found = community.best_partition(graph, random_state=int(rng.integers(2**31)))
-        return np.array([found[number] for number in node.tolist()])
-    import networkit
-
-    # With more threads, the result would depend on their timing.
-    threads = networkit.getMaxNumberOfThreads()
-    networkit.setNumberOfThreads(1)
-    try:
-        network = networkit.Graph(members)
-        network.addEdges((ones, others))
-        partition = networkit.community.PLM(network, par="none").run().getPartition()
-    finally:
-        networkit.setNumberOfThreads(threads)
-    return np.array(partition.getVector())[node]
-
-
-@compiled
-def _edges(linked: Array, member_at: Array) -> tuple[Array, Array]:
-    """Each link once, between node numbers."""
-    # One spare place lets every pair be written, which is faster than deciding first.
-    ones = np.empty(np.count_nonzero(linked) // 2 + 1, np.uint64)
-    others, count = np.empty_like(ones), 0
-    for one in range(len(linked)):
-        row = linked[member_at[one]]
-        for other in range(one):
-            ones[count], others[count] = one, other
-            count += row[member_at[other]]
-    return ones[:count], others[:count]
-
-
 def cohesion_weights(linked: Array, labels: Array) -> tuple[Array, Array]:
     """Eqs. 11 and 12, each member's centrality; and Eq. 18, each subgroup's cohesion.
 
     A subgroup of one has no inner density.
     """
-    ones, sizes = np.ones(len(labels)), np.bincount(labels)
-    to_members = pooled(linked, labels, ones)
-    between = pooled(np.ascontiguousarray(to_members.T), labels, ones)
+    sizes = np.bincount(labels)
     possible = np.outer(sizes, sizes) - np.diag(sizes)
-    return normalized(to_members.sum(0)), (between / np.maximum(possible, 1)).sum(1)
+    centrality = normalized(np.count_nonzero(linked, 1).astype(float))
+    return centrality, (links_between(linked, labels) / np.maximum(possible, 1)).sum(1)

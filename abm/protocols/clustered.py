@@ -7,7 +7,7 @@ from pydantic import Field
 
 from abm import limits
 from abm.arrays import Array
-from abm.clustering import grey, kmeans, network, relations, weights
+from abm.clustering import grey, kmeans, network, relations, subgroups, weights
 from abm.errors import InputError
 from abm.formats import Format
 from abm.meeting import Grouping, Meeting
@@ -43,8 +43,8 @@ class ClusteredProtocol(Protocol):
     )
     neighbor_similarity: float = share(0.86, "ζ: members at least this similar are neighbors.", when=GREY)
     neighbor_share: float = share(0.7, "ξ: a member joins a cluster if this share are its neighbors.", when=GREY)
-    backend: Literal["networkit", "python_louvain"] = setting(
-        "networkit", "The library that finds Louvain subgroups.", when={"clustering": ("louvain",)}
+    backend: Literal["builtin", "python_louvain"] = setting(
+        "builtin", "What finds Louvain subgroups. python_louvain is far slower.", when={"clustering": ("louvain",)}
     )
     trust_weight: float = share(
         0.5, "α: the weight of trust against similarity.", when={"clustering": ("trust_kmeans",)}
@@ -88,7 +88,7 @@ class ClusteredProtocol(Protocol):
     def find_clusters(self, meeting: Meeting) -> Array:
         rng = meeting.streams["clustering"]
         if self.clustering == "louvain":
-            return network.louvain_subgroups(network.links_of(meeting), self.backend, rng)
+            return subgroups.louvain_subgroups(network.links_of(meeting), self.backend, rng)
         features = meeting.format.features(meeting.opinions)
         if self.clustering == "grey":
             shortcut = self._approximates(meeting, "grey_panel", grey.EXACT_MEMBERS)

@@ -64,5 +64,5 @@ def link_distances(sources: Array, targets: Array, scores: Array) -> Array:
     """How far apart the scores at the two ends of each link are."""
     result = np.empty(len(sources))
     for link in range(len(sources)):
-        result[link] = distance(scores[sources[link]], scores[targets[link]])
+        result[link] = distance(scores, sources[link], scores, targets[link])
     return result
