@@ -21,9 +21,9 @@ replicate: .venv/.with-test
 replicate-rl: .venv/.with-rl
 	$(BIN)/python analysis/replicate_rl.py $(ARGS)
 
-# What we are timed against: NDlib, and Mesa's stock page, which imports altair.
+# What we are timed against: NDlib, which imports six, and Mesa's stock page, which imports altair.
 bench: .venv/.with-test
-	$(BIN)/pip install --quiet ndlib altair
+	$(BIN)/pip install --quiet ndlib six altair
 	$(BIN)/python benchmarks/all.py $(ARGS)
 
 $(BIN)/pip:

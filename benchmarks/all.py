@@ -1,0 +1,21 @@
+"""Runs the benchmarks named on the command line, or all, and writes their tables into docs/performance.md.
+
+Run it on an idle machine.
+"""
+
+import subprocess
+import sys
+
+from timing import ROOT
+
+sys.path.append(str(ROOT / "analysis"))
+from pages import write_table
+
+BENCHMARKS = ["speed", "batch", "scale", "grey_panel", "landmarks", "peers", "features", "commands", "readers", "page"]
+
+if __name__ == "__main__":
+    for name in sys.argv[1:] or BENCHMARKS:
+        command = [sys.executable, ROOT / "benchmarks" / f"{name}.py"]
+        table = subprocess.run(command, check=True, stdout=subprocess.PIPE, encoding="utf-8", cwd=ROOT).stdout
+        print(f"{name}\n\n{table}", flush=True)
+        write_table("docs/performance.md", name, table)

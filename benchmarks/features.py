@@ -1,0 +1,63 @@
+"""What each feature costs, on a small and a large group: the time of a round, and of making the model."""
+
+from timing import duration, show, timed
+
+import abm
+from abm.behaviors import BEHAVIORS
+from abm.influence import MODELS
+from abm.protocols import PAPERS
+from abm.results import Record
+
+SIZES, ROUNDS = (80, 8_000), 5
+FEATURES = {
+    "`average`, on which the next rows build": {},
+    **{f"Half are `{name}`": {f"behaviors.{name}": 0.5} for name in BEHAVIORS if name != "cooperative"},
+    **{f"`trust.{key}`": {f"trust.{key}": 0.2} for key in ("similarity_rate", "refusal_penalty", "rewiring")},
+    **{f"`{name}`": {"influence.model": name} for name in MODELS},
+    **{
+        f"The hubs of a `{name}` network refuse": {
+            "trust.network": name,
+            "behaviors.non_cooperative": {"share": 0.1, "assign": "hubs"},
+        }
+        for name in ("random", "small_world", "scale_free", "homophilous")
+    },
+    **{f"`{name}`": {"protocol": name} for name in ("adaptive", *PAPERS)},
+    "`hflts`, fixed step and K": {"protocol": "hflts", "hflts.step_rule": "fixed", "hflts.clusters": 3},
+    "`hflts`, `backoff`": {"protocol": "hflts", "hflts.step_rule": "backoff"},
+    "`cmhp`, silhouette search": {"protocol": "cmhp", "cmhp.clusters": "auto"},
+}
+
+
+def model_of(changes, members):
+    base = abm.Scenario(protocol="average", stop="common", target=1, max_rounds=ROUNDS, population={"members": members})
+    scenario = base.updated({"behaviors.cooperative.uptake": 0.5} | changes)
+    return timed(lambda: abm.ConsensusModel(scenario, 1))
+
+
+def cost(changes, members):
+    making, model = model_of(changes, members)
+    return making, timed(model.run_model)[0] / model.round
+
+
+def row(label, changes):
+    cells = {"Feature": label}
+    for members in SIZES:
+        making, stepping = map(
+            min, zip(*(cost(changes, members) for _ in range(3 if members < 1000 else 2)), strict=True)
+        )
+        cells |= {f"Start, {members:,}": duration(making), f"Round, {members:,}": duration(stepping)}
+    return cells
+
+
+def table_row():
+    cells = {"Feature": "The `agents` table, every round"}
+    for members in SIZES:
+        model = model_of({}, members)[1]
+        model.run_model()
+        seconds = min(timed(lambda done=model: abm.Results.of([Record.of(done, "rounds")]))[0] for _ in range(3))
+        cells |= {f"Start, {members:,}": "", f"Round, {members:,}": duration(seconds / (ROUNDS + 1))}
+    return cells
+
+
+if __name__ == "__main__":
+    show([*(row(*feature) for feature in FEATURES.items()), table_row()])
