@@ -35,7 +35,8 @@ class Evidence:
         return sum(high < self.above or self.below < low for _, low, high in self.estimates)
 
     def __str__(self):
-        least, most = (format_value(pick(self.estimates), self.digits) for pick in (min, max))
+        ends = min(self.estimates), max(self.estimates)
+        least, most = (format_value(end.value if end.low == end.high else end, self.digits) for end in ends)
         if len(self.estimates) == 1:
             return f"{self.what}: {least}."
         values = least if least == most else f"from {least} to {most}"

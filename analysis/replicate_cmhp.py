@@ -21,7 +21,7 @@ def effect(text, runs, setting, before, after, faster):
     return claim(
         text,
         Evidence.of("Change in AZ", change(runs, "z", setting, before, after), **{less: 0}),
-        Evidence.of("Change in AS", change(with_room, "reached", setting, before, after), **{more: 0}),
+        Evidence.of("Change in AS", change(with_room, "reached", setting, before, after), **{more: 0}, digits=3),
     )
 
 

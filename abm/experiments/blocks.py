@@ -23,7 +23,7 @@ from abm.runner import Job
 from abm.scenario import Scenario
 
 TABLES = ("runs", "rounds", "agents")
-# networkit's seed belongs to the process, so the threads of a Dask worker must take turns.
+# The limit on BLAS threads belongs to the process, so the threads of a Dask worker take turns.
 ONE_AT_A_TIME = threading.Lock()
 
 

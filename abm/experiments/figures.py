@@ -31,13 +31,16 @@ from abm.experiments.statistics import Keys, keys_of
 
 AT_TARGET = "Preservation at equal agreement\n(runs that got there)"
 SUCCESS = "Share that reached consensus"
+# Where a smaller share of the runs got to the target, they are the easy ones, and would mislead.
+FEWEST_AT_TARGET = 0.1
 
 
 def overview(runs: pd.DataFrame, by: Keys = None) -> Figure:
-    """Success, rounds to consensus, and preservation at equal agreement, side by side."""
+    """Success, rounds to consensus, and preservation at equal agreement where a tenth of the runs got there."""
     keys = _drawable(runs, by)
     table = statistics.rounds_to_consensus(runs, keys)
-    table = table.join(statistics.preservation(runs, keys).filter(regex="^at_target"))
+    kept = statistics.preservation(runs, keys)
+    table = table.join(kept[kept["met_target"] >= FEWEST_AT_TARGET].filter(regex="^at_target"))
     return estimates(table, keys, {"success": SUCCESS, "restricted_mean": _rounds_label(runs), "at_target": AT_TARGET})
 
 
@@ -76,7 +79,10 @@ def cluster_stability(agents: pd.DataFrame, by: Keys = None) -> Figure:
 def stability_curves(table: pd.DataFrame, keys: Sequence[str]) -> Figure:
     """`cluster_stability`, from its table."""
     label = "Cluster stability\n(adjusted Rand index)"
-    return by_panel(table, "round", "stability", label, *_colors_and_panels(keys))
+    figure = by_panel(table, "round", "stability", label, *_colors_and_panels(keys))
+    # Late rounds rest on few runs, whose intervals would flatten the curves.
+    figure.axes[0].set_ylim(min(0, table["stability"].min()) - 0.05, 1.05)
+    return figure
 
 
 @styled

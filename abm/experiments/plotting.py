@@ -24,6 +24,8 @@ MARKERS = "osD^vPX<>ph"
 PROTOCOL_ORDER = ("cmhp", "plpr", "louvain", "hflts", "average", "adaptive", "none")
 PANEL_WIDTH, PANEL_HEIGHT, PANELS_ACROSS = 3.2, 2.6, 3
 MOST_SERIES = 24
+# More values than this are samples from a range, each with its own other settings: a cloud, not a curve.
+MOST_ON_A_LINE = 40
 STYLE: Any = {
     "axes.grid": True,
     "axes.axisbelow": True,
@@ -126,8 +128,8 @@ def draw_estimates(axes: Axes, table: pd.DataFrame, x: str, y: str, series: Seri
             axes.errorbar(places, part[y], reaches(part, y), linestyle="", **style)
             continue
         part = part.sort_values(x)
-        if levels.nunique() > MOST_LEVELS and x != "round":
-            axes.errorbar(part[x], part[y], reaches(part, y), linestyle="", elinewidth=0.5, ms=2.5, alpha=0.7, **style)
+        if levels.nunique() > MOST_ON_A_LINE and x != "round":
+            axes.plot(part[x], part[y], linestyle="", markersize=2.5, alpha=0.7, **style)
         else:
             axes.plot(part[x], part[y], markevery=max(1, len(part) // 10), **style)
             axes.fill_between(part[x], part[f"{y}_low"], part[f"{y}_high"], color=style["color"], alpha=0.18, lw=0)

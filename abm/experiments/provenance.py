@@ -15,7 +15,7 @@ from abm.experiments.study import Study
 from abm.scenario import Scenario
 from abm.settings import Settings
 
-LIBRARIES = ("consensus-abm", "mesa", "networkit", "networkx", "numba", "numpy", "pandas", "python-louvain", "scipy")
+LIBRARIES = ("consensus-abm", "mesa", "networkx", "numba", "numpy", "pandas", "python-louvain", "scikit-learn", "scipy")
 # These parts of the package only start runs or show them.
 NOT_SIMULATOR = ("app", "cli", "experiments")
 
@@ -28,7 +28,7 @@ def versions() -> dict[str, str]:
     own = sorted(path for path in paths if path.relative_to(package).parts[0] not in NOT_SIMULATOR)
     return {
         "python": f"{sys.version_info.major}.{sys.version_info.minor}",
-        **{name: version(name) for name in (*LIBRARIES, "scikit-learn")},
+        **{name: version(name) for name in LIBRARIES},
         "simulator": _digest(path.read_bytes().replace(b"\r\n", b"\n") for path in own)[:12],
     }
 

@@ -19,12 +19,14 @@ from abm.experiments import figures, sensitivity, stability, statistics, tables
 from abm.experiments.sensitivity import MOST_LEVELS
 from abm.experiments.storage import BatchResults, writing
 from abm.export import check_new_folder
+from abm.scenario import flatten
 
 # A file that starts like this is an earlier report, and may be replaced.
 SIGNATURE = "<!doctype html>\n<!-- consensus-abm report -->"
 MOST_RUNS, MOST_AGENT_ROWS, MOST_SHOWN_ROWS = 2_000_000, 1_000_000, 200
 # Comparing two rounds' clusters takes about a millisecond.
 MOST_CLUSTERINGS = 5000
+BINS = 8
 
 Content = tuple[pd.DataFrame, Figure]
 
@@ -51,7 +53,7 @@ def write_report(results: BatchResults, path: str | Path, export: str | Path | N
     if export is not None:
         check_new_folder(Path(export))
     runs = results.table("runs", MOST_RUNS)
-    keys = _grouping(runs)
+    keys = _grouping(runs, _sampled(results))
     sections = list(_sections(results, statistics.finished(runs), keys))
     environment = Environment(loader=PackageLoader("abm.experiments", ""), autoescape=True)
     environment.filters |= {"png": _png, "text": lambda table: tables.as_text(table.head(MOST_SHOWN_ROWS))}
@@ -76,13 +78,25 @@ def _is_report(path: Path) -> bool:
         return file.read(len(SIGNATURE)) == SIGNATURE.encode()
 
 
-def _grouping(runs: pd.DataFrame) -> list[str]:
+def _sampled(results: BatchResults) -> list[str]:
+    return [key for key, _ in flatten(results.manifest["study"].get("ranges", {}))]
+
+
+def _binned(runs: pd.DataFrame, key: str) -> pd.DataFrame:
+    """With the setting's values replaced by the means of a few bins, which hold equally many runs."""
+    if runs[key].nunique() > BINS:
+        bins = pd.qcut(runs[key], BINS, labels=False, duplicates="drop")
+        runs = runs.assign(**{key: runs[key].groupby(bins).transform("mean")})
+    return runs.sort_values(key, kind="stable")
+
+
+def _grouping(runs: pd.DataFrame, sampled: list[str]) -> list[str]:
     """The varied settings that fit in a figure, `protocol` first. The others are pooled."""
     keys: list[str] = []
     panels = 1
     for key in sorted(statistics.varied(runs), key=lambda key: key != "protocol"):
         levels = runs[key].nunique()
-        if levels * (panels if keys else 1) <= MOST_LEVELS:
+        if key not in sampled and levels * (panels if keys else 1) <= MOST_LEVELS:
             panels *= levels if keys else 1
             keys.append(key)
     return keys or ["protocol"]
@@ -113,8 +127,11 @@ def _sections(results: BatchResults, runs: pd.DataFrame, keys: list[str]) -> Ite
     text = "The restricted mean counts every failure, even one that stalled early, at the horizon."
     yield _section("rounds", "Rounds to consensus", text, both(statistics.rounds_to_consensus, figures.overview, runs))
     for number, key in enumerate((key for key in statistics.varied(runs) if key not in keys), 1):
-        content = both(statistics.rounds_to_consensus, figures.overview, runs, by=[key, keys[0]])
-        yield _section(f"rounds_{number}", f"Rounds by {key}", text, content)
+        sampled = key in _sampled(results)
+        shown = _binned(runs, key) if sampled else runs
+        content = both(statistics.rounds_to_consensus, figures.overview, shown, by=list(dict.fromkeys([key, keys[0]])))
+        binning = f" The samples are pooled in up to {BINS} bins." if sampled else ""
+        yield _section(f"rounds_{number}", f"Rounds by {key}", text + binning, content)
     text = "Kaplan-Meier curves. A run that never agreed is censored at its cap."
     yield _section("curves", "Agreement over time", text, both(statistics.kaplan_meier, figures.kaplan_meier, runs))
     text = "How much of their first opinions members kept. A protocol that fails moves nobody: read it beside success."

@@ -44,7 +44,7 @@ def rounds_to_consensus(runs: pd.DataFrame, by: Keys = None, horizon: int | None
         return {
             "runs": len(group),
             "success": share_of(group, group["reached"]),
-            "restricted_mean": mean_of(group, censored_rounds(group).clip(upper=horizon)),
+            "restricted_mean": _restricted_mean(group, horizon),
             "median": agreed[(len(agreed) - 1) // 2],
             "horizon": horizon,
         }
@@ -157,7 +157,7 @@ def front(runs: pd.DataFrame, by: Keys = None, within: Keys = None, least_succes
     def summary(group: pd.DataFrame) -> dict[str, Any]:
         return {
             "at_target_success": float((group["reached"] & group["preservation_at_target"].notna()).mean()),
-            "restricted_mean": mean_of(group, censored_rounds(group).clip(upper=horizon)),
+            "restricted_mean": _restricted_mean(group, horizon),
             "at_target": mean_of(group, group["preservation_at_target"]),
         }
 
@@ -234,8 +234,13 @@ def mean_of(group: pd.DataFrame, values: pd.Series) -> Estimate:
 
 def share_of(group: pd.DataFrame, outcomes: pd.Series) -> Estimate:
     """Wilson's interval for as many trials as there are seeds, which errs on the wide side for a pooled group."""
-    value, low, high = share_interval(_per_seed(group, outcomes))
+    shares = _per_seed(group, outcomes)
+    value, (_, low, high) = float(shares.mean()), share_interval(np.arange(shares.count()) < round(shares.sum()))
     return Estimate(value, min(low, value), max(high, value))
+
+
+def _restricted_mean(group: pd.DataFrame, horizon: int) -> Estimate:
+    return Estimate(*np.clip(mean_of(group, censored_rounds(group).clip(upper=horizon)), 0, horizon))
 
 
 def _per_seed(group: pd.DataFrame, values: pd.Series) -> pd.Series:

@@ -71,6 +71,14 @@ def test_a_figure_draws_the_numbers_of_its_table():
     assert "failures count as 6" in figure.axes[1].get_ylabel()
 
 
+def test_a_hypercube_is_drawn_as_a_cloud_of_its_samples():
+    study = Study(GROUP, ranges={"cmhp.radius": [0, 0.3], "gap_closed": [0.1, 0.5]}, samples=50, replicates=1)
+    runs = abm.batch(study).runs
+    [cloud] = figures.preservation(runs).axes[1].lines
+    assert cloud.get_linestyle() == "None"
+    assert cloud.get_xydata().tolist() == sorted(runs[["cmhp.radius", "preservation"]].to_numpy().tolist())
+
+
 def test_names_on_an_axis_stay_text(folder):
     results = abm.load(folder)
     for figure in (figures.overview(results.runs, "kind"), figures.cluster_stability(results.agents)):

@@ -28,9 +28,8 @@ MIXED = runs_of([1, 3, 10, 5], [True, True, False, False])
 
 def test_failures_count_at_the_cap_even_if_they_stalled():
     row = statistics.rounds_to_consensus(MIXED).iloc[0]
-    # 1, 3, 10, 10 has a variance of 22, and Student's t for 3 degrees of freedom is 3.1824.
-    reach = 3.1824 * np.sqrt(22 / 4)
-    assert estimate(row, "restricted_mean") == pytest.approx([6, 6 - reach, 6 + reach], abs=1e-3)
+    # The mean of 1, 3, 10 and 10. Its interval, ±7.5, is cut to what is possible.
+    assert estimate(row, "restricted_mean") == [6, 0, 10]
     assert estimate(row, "success") == pytest.approx([0.5, 0.15, 0.85], abs=1e-3)
     assert (row["median"], row["horizon"]) == (3, 10)
 
