@@ -40,9 +40,10 @@ class SteeredModerator(Moderator):
 class ConsensusEnv(gymnasium.Env[Array, Array]):
     """An episode is one run of `ConsensusModel`, on a scenario drawn at random. The action is the step δ.
 
-    The reward is ωc · (shortfall closed) - ωe · (1 - mean retention) - ωl, with the first two in tenths.
-    Going past the goal earns nothing. Only consensus terminates an episode. A run that stalls or meets its
-    cap is truncated, so that giving up never saves the penalty on rounds.
+    The reward is ωc · (shortfall closed) - ωe · (1 - mean retention) - ωl, with the first two in tenths,
+    minus our own penalty on the share of advice that is refused. Going past the goal earns nothing.
+    Only consensus terminates an episode. A run that stalls or meets its cap is truncated, so that giving up
+    never saves the penalty on rounds.
     """
 
     model: ConsensusModel
@@ -54,10 +55,11 @@ class ConsensusEnv(gymnasium.Env[Array, Array]):
         consensus_weight: float = Training.consensus_weight,
         retention_weight: float = Training.retention_weight,
         round_weight: float = Training.round_weight,
+        refusal_weight: float = Training.refusal_weight,
     ) -> None:
         chosen = [scenarios] if isinstance(scenarios, Scenario) else scenarios or training_groups()
         self.jobs = [_job(scenario) for scenario in chosen]
-        self.reward_weights = np.array([consensus_weight, retention_weight, round_weight])
+        self.reward_weights = np.array([consensus_weight, retention_weight, round_weight, refusal_weight])
         self.observation_space = gymnasium.spaces.Box(-LARGEST_INPUT, LARGEST_INPUT, (len(STATE),))
         self.action_space = gymnasium.spaces.Box(0.0, 1.0, (1,))
 
@@ -88,7 +90,8 @@ class ConsensusEnv(gymnasium.Env[Array, Array]):
         self.model.step()
         gain = before - max(0.0, moderator.proposal.shortfall)
         loss = 1 - moderator.assessment.details["retention"]
-        reward = float(self.reward_weights @ (gain / LEVEL_UNIT, -loss / LEVEL_UNIT, -1))
+        refused = 1 - moderator.proposal.share_taken
+        reward = float(self.reward_weights @ (gain / LEVEL_UNIT, -loss / LEVEL_UNIT, -1, -refused))
         reached = self.model.reached
         return observe(moderator.proposal), reward, reached, not (reached or self.model.running), self._info()
 

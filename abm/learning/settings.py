@@ -20,7 +20,7 @@ class Training:
     actor_rate: float = _option(0.001, "the actor's learning rate", 1e-9, 1)
     critic_rate: float = _option(0.002, "the critic's learning rate", 1e-9, 1)
     rate_decay: float = _option(1.0, "share of both rates that is gone by the end", 0, 1)
-    discount: float = _option(0.95, "γ, the discount per round", 0, 1)
+    discount: float = _option(0.5, "γ, the discount per round", 0, 1)
     buffer: int = _option(100_000, "rounds that the replay buffer holds", 1, 10**7)
     batch: int = _option(128, "rounds in each update", 1, 10**4)
     soft_update: float = _option(0.01, "τ, the rate at which the target networks follow", 1e-9, 1)
@@ -28,9 +28,10 @@ class Training:
     noise_decay: float = _option(0.8, "share of the noise that is gone by the end", 0, 1)
     warmup: int = _option(1000, "rounds with random steps before learning starts", 0, 10**8)
     hidden: int = _option(64, "units in each of the two hidden layers", 1, 1024)
-    consensus_weight: float = _option(0.5, "ωc, the reward's weight on consensus gained", 0, 100)
-    retention_weight: float = _option(0.3, "ωe, the reward's weight on opinions retained", 0, 100)
-    round_weight: float = _option(0.2, "ωl, the reward's penalty per round", 0, 100)
+    consensus_weight: float = _option(1.5, "ωc, the reward's weight on consensus gained", 0, 100)
+    retention_weight: float = _option(0.2, "ωe, the reward's weight on opinions retained", 0, 100)
+    round_weight: float = _option(0.6, "ωl, the reward's penalty per round", 0, 100)
+    refusal_weight: float = _option(0.25, "the reward's penalty on the share of advice that is refused", 0, 100)
 
     def __post_init__(self) -> None:
         for option in fields(self):
@@ -54,4 +55,8 @@ PAPER = Training(
     batch=64,
     soft_update=0.001,
     noise=0.05,
+    consensus_weight=0.5,
+    retention_weight=0.3,
+    round_weight=0.2,
+    refusal_weight=0,
 )

@@ -34,9 +34,10 @@ class Learner(DDPG):
 
     def __init__(self, settings: Training, scenarios: Sequence[Scenario] | None = None) -> None:
         self.settings = settings
+        weights = settings.consensus_weight, settings.retention_weight, settings.round_weight, settings.refusal_weight
         super().__init__(
             "MlpPolicy",
-            ConsensusEnv(scenarios, settings.consensus_weight, settings.retention_weight, settings.round_weight),
+            ConsensusEnv(scenarios, *weights),
             buffer_size=min(settings.buffer, settings.steps),
             learning_starts=settings.warmup,
             batch_size=settings.batch,

@@ -38,7 +38,7 @@ class Hflts(ClusteredProtocol):
     weighting: Weighting = setting("trust", WEIGHTING_HELP)
     threshold: float = share(0.9, "γ: the level at which the published rule stops, and below which members are asked.")
     step_rule: Literal["ddpg", "fixed", "random", "linear", "greedy", "backoff"] = setting(
-        "fixed", "How the feedback step δ is chosen each round."
+        "ddpg", "How the feedback step δ is chosen each round."
     )
     step: float = share(0.3, "The step of the fixed rule.", when={"step_rule": ("fixed",)})
     policy: Path | None = setting(

@@ -58,18 +58,14 @@ class Proposal:
     def shortfall(self) -> float:
         """How far the group is from the stopping rule in force."""
         meeting = self.meeting
-        return (
-            meeting.target - meeting.agreement
-            if getattr(meeting, "common_stop", False)
-            else self.threshold - self.assessment.level
-        )
+        return meeting.target - meeting.agreement if meeting.common_stop else self.threshold - self.assessment.level
 
     def shortfall_after(self, step: float) -> float:
         """The same, if all who are asked took this step and the weights stayed as they are."""
         meeting, grouping = self.meeting, self.grouping
-        values = (meeting.reports if getattr(meeting, "common_stop", False) else meeting.opinions).copy()
+        values = (meeting.reports if meeting.common_stop else meeting.opinions).copy()
         values[self.members, self.cells] += step * self.changes
-        if getattr(meeting, "common_stop", False):
+        if meeting.common_stop:
             scores = measures.observed_scores(meeting.format.scores(values), ~np.isnan(meeting.scores))
             return meeting.target - measures.agreement(scores)
         return self.threshold - levels(values, grouping.labels, grouping.within, grouping.weights)[-1]
