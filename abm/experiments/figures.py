@@ -121,8 +121,8 @@ def front(runs: pd.DataFrame, by: Keys = None, least_success: float = 0.9) -> Fi
         for points, style, _ in series.within(part):
             for competes, some in points.groupby(points["at_target_success"] >= least_success):
                 bars = reaches(some, "at_target"), reaches(some, "restricted_mean")
-                look = style | {"ls": "", "ms": 6, "elinewidth": 0.8, "mfc": style["color"] if competes else "white"}
-                axes.errorbar(some["restricted_mean"], some["at_target"], *bars, **look)
+                x, y, face = some["restricted_mean"], some["at_target"], style["color"] if competes else "white"
+                axes.errorbar(x, y, *bars, linestyle="", markersize=6, elinewidth=0.8, markerfacecolor=face, **style)
         scale_rounds(axes, "x", table["restricted_mean"])
     series.legend(figure)
     return figure
