@@ -1,0 +1,168 @@
+"""The form, generated from the definitions of the settings, and the way back from its values to a scenario."""
+
+from collections.abc import Iterator, Mapping
+from inspect import getdoc
+from pathlib import PurePath
+from types import NoneType, UnionType
+from typing import Annotated, Any, Literal, Union, get_args, get_origin
+
+import tomli_w
+from pydantic.fields import FieldInfo
+
+from abm.behaviors.base import BEHAVIORS
+from abm.behaviors.mix import PRESETS, parse_mix
+from abm.errors import InputError, unknown
+from abm.protocols import PAPERS, PROTOCOLS
+from abm.scenario import Scenario, parse_assignment
+from abm.settings import Settings
+
+Control = dict[str, Any]
+
+# Shown without unfolding. Any setting that is not listed here still gets a control.
+PROMINENT = {
+    "protocol",
+    "population.members",
+    "population.distribution",
+    "behaviors",
+    "behaviors.non_cooperative.share",
+    "trust.network",
+}
+PROMINENT_IN_PROTOCOLS = {"threshold", "step", "step_rule"}
+STOPPING = ("stop", "gap_closed", "target", "max_rounds")
+# Which settings matter only without a file, and which only with one.
+GENERATING = {
+    *(f"population.{name}" for name in ("members", "alternatives", "criteria", "distribution", "camps", "spread")),
+    *("population.slope", "population.hesitancy", "population.direct"),
+    *("trust.network", "trust.degree", "trust.shortcuts"),
+}
+READING = {f"population.{name}" for name in ("kind", "columns", "scale", "start_round", "replay")}
+# These go with a file that the page cannot take.
+LEFT_OUT = {"hflts.text_column", "hflts.keywords"}
+
+
+def form(scenario: Scenario) -> list[Control]:
+    """Every control that has an effect on this scenario. Those of a protocol say which."""
+    top = {control["key"]: control for control in _controls(scenario, "", ("protocol", "seed", *STOPPING))}
+    names = list(dict.fromkeys([*PAPERS, *sorted(PROTOCOLS)]))
+    top["protocol"] |= {"kind": "choice", "options": names, "help": _about(type(scenario.active_protocol))}
+    sections = {
+        "Protocol": [top["protocol"], *_protocols(scenario)],
+        "Population": _controls(scenario.population, "population."),
+        "Behaviors": _behaviors(scenario),
+        "Trust": [*_controls(scenario.trust, "trust."), *_controls(scenario.influence, "influence.")],
+        "Stopping": [top[key] for key in STOPPING],
+        "Seed": [top["seed"]],
+    }
+    files, controls = scenario.files(), []
+    for section, members in sections.items():
+        for control in members:
+            key = control["key"]
+            from_file = f"{key.split('.')[0]}.file" in files
+            if key not in LEFT_OUT | (GENERATING if from_file else READING):
+                prominent = control.get("prominent", key in PROMINENT)
+                controls.append(control | {"section": "Files" if key in READING else section, "prominent": prominent})
+    return controls
+
+
+def applied(scenario: Scenario, changes: Mapping[str, Any]) -> Scenario:
+    """The scenario after changes made in the form. Only its controls can be set, and none names a file."""
+    for key, value in changes.items():
+        controls = {control["key"]: control for control in form(scenario)}
+        if key not in controls:
+            raise unknown("setting", key, controls)
+        if isinstance(value, str) and controls[key]["kind"] != "choice":
+            value = parse_assignment(f"{key}={value}")[1] if value.strip() else None
+        changed = scenario.updated({key: value})
+        if not changed.files().items() <= scenario.files().items():
+            raise InputError(f"{key}: the page takes no paths; name the file in a scenario for 'abm serve'")
+        # A behavior that is back at its defaults leaves the scenario, as if it had never been touched.
+        used = [behavior for behavior in changed.behaviors.values() if behavior != type(behavior)()]
+        scenario = changed.updated({"behaviors": used})
+    return scenario
+
+
+def _protocols(scenario: Scenario) -> Iterator[Control]:
+    kinds = PROTOCOLS | {name: type(protocol) for name, protocol in scenario.protocols.items()}
+    for name, kind in kinds.items():
+        for control in _controls(scenario.protocols.get(name) or kind.model_construct(), f"{name}."):
+            yield control | {"protocol": name, "prominent": control["key"].split(".")[-1] in PROMINENT_IN_PROTOCOLS}
+
+
+def _behaviors(scenario: Scenario) -> Iterator[Control]:
+    mix = next((name for name in PRESETS if parse_mix(name) == scenario.behaviors), "custom")
+    about = "A ready-made mix of behaviors. Members given no other behavior are cooperative."
+    yield {"key": "behaviors", "label": "mix", "help": about, "kind": "choice", "options": list(PRESETS), "value": mix}
+    kinds = BEHAVIORS | {name: type(behavior) for name, behavior in scenario.behaviors.items()}
+    for name, kind in kinds.items():
+        behavior = scenario.behaviors.get(name) or kind.model_construct()
+        for control in _controls(behavior, f"behaviors.{name}."):
+            field = control["key"].split(".")[-1]
+            if name == "cooperative" and field in ("share", "assign", "camp") and not behavior.share:
+                continue
+            if field == "share":
+                shown = {"prominent": True} if behavior.share else {}
+                yield control | {"label": name, "help": f"Share of the members. {_about(kind)}"} | shown
+            elif behavior.share or name == "cooperative":
+                yield control | {"label": f"{name}: {field}"}
+
+
+def _controls(settings: Settings, prefix: str, names: tuple[str, ...] | None = None) -> Iterator[Control]:
+    fields = type(settings).model_fields
+    for name in names or fields:
+        field, value = fields[name], getattr(settings, name, None)
+        extra: Any = field.json_schema_extra
+        when = extra.get("when", {}) if isinstance(extra, dict) else {}
+        if all(getattr(settings, key) in values for key, values in when.items()) and not _is_path(field.annotation):
+            label = f"influence: {name}" if prefix == "influence." else name
+            yield {"key": prefix + name, "label": label, "help": field.description or "", **_input(field, value)}
+
+
+def _input(field: FieldInfo, value: Any) -> Control:
+    """The kind of input for a field's type. What is neither a choice nor a number is typed as in a scenario file."""
+    types = _alternatives(field.annotation)
+    unset = [None] if NoneType in types else []
+    types = [kind for kind in types if kind is not NoneType]
+    if types == [bool] and not unset:
+        return {"kind": "switch", "value": value}
+    if all(kind is bool or get_origin(kind) is Literal for kind in types):
+        options = [option for kind in types for option in get_args(kind) or (True, False)]
+        return {"kind": "choice", "options": [*unset, *options], "value": value}
+    low, high = _bound(field, "ge", "gt"), _bound(field, "le", "lt")
+    if types == [float] and not unset and low is not None and high is not None:
+        return {"kind": "slider", "min": low, "max": high, "value": _typed(value)}
+    return {"kind": "text", "value": _typed(value)}
+
+
+def _typed(value: Any) -> str:
+    """A value as one would type it after --set."""
+    if value is None or isinstance(value, str):
+        return value or ""
+    if isinstance(value, Settings | Mapping):
+        return "{" + ", ".join(f"{key} = {_literal(inner)}" for key, inner in dict(value).items()) + "}"
+    return f"[{', '.join(map(_literal, value))}]" if isinstance(value, tuple | list) else _literal(value)
+
+
+def _literal(value: Any) -> str:
+    plain = isinstance(value, str | int | float)
+    return tomli_w.dumps({"value": value}).removeprefix("value = ").strip() if plain else _typed(value)
+
+
+def _alternatives(annotation: Any) -> list[Any]:
+    if get_origin(annotation) is Annotated:
+        return _alternatives(get_args(annotation)[0])
+    if get_origin(annotation) in (Union, UnionType):
+        return [kind for part in get_args(annotation) for kind in _alternatives(part)]
+    return [annotation]
+
+
+def _is_path(annotation: Any) -> bool:
+    return any(isinstance(kind, type) and issubclass(kind, PurePath) for kind in _alternatives(annotation))
+
+
+def _bound(field: FieldInfo, *names: str) -> float | None:
+    return next((getattr(rule, name) for rule in field.metadata for name in names if hasattr(rule, name)), None)
+
+
+def _about(kind: type) -> str:
+    """The first paragraph of a plug-in's docstring."""
+    return " ".join((getdoc(kind) or "").split("\n\n")[0].split())

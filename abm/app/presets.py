@@ -1,0 +1,32 @@
+"""The built-in scenarios, as the page lists them."""
+
+from itertools import takewhile
+
+from abm.scenario import EXAMPLES, Scenario
+
+OPENING = "rival_camps"
+
+
+def opening_scenario() -> Scenario:
+    return Scenario.example(OPENING)
+
+
+def presets() -> list[dict[str, str]]:
+    """Each example's name, with the comment at the top of its file."""
+    names = sorted(Scenario.examples(), key=lambda name: (name != OPENING, "paper" in name, name))
+    return [{"name": name, "about": _about(name)} for name in names]
+
+
+def preset_of(scenario: Scenario) -> str | None:
+    """The example that a scenario is, whatever its seed."""
+    wanted = _unseeded(scenario)
+    return next((name for name in Scenario.examples() if _unseeded(Scenario.example(name)) == wanted), None)
+
+
+def _unseeded(scenario: Scenario) -> dict:
+    return scenario.to_dict() | {"seed": None}
+
+
+def _about(name: str) -> str:
+    lines = (EXAMPLES / f"{name}.toml").read_text("utf-8").splitlines()
+    return " ".join(line.lstrip("# ") for line in takewhile(lambda line: line.startswith("#"), lines))

@@ -1,0 +1,52 @@
+"""Opinion space: two axes that stay fixed for a whole run."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from sklearn.utils.extmath import svd_flip
+
+from abm.arrays import TOLERANCE, Array
+from abm.formats.base import centered, over_criteria
+from abm.population import Population
+
+NAMED_DIRECTIONS = 6
+
+
+@dataclass(frozen=True)
+class Space:
+    """The first two principal components of the starting utilities, and so the same under every protocol.
+
+    origin: (alternatives,), the mean starting scores. axes: (alternatives, 2), orthonormal.
+    shown: the share of the starting variance that lies in this plane.
+    """
+
+    origin: Array
+    axes: Array
+    shown: float
+
+    @classmethod
+    def of(cls, population: Population) -> "Space":
+        scores = centered(over_criteria(population.start.utilities))
+        origin = scores.mean(0)
+        deviations = scores - origin
+        variances, directions = np.linalg.eigh(deviations.T @ deviations)
+        # An eigenvector's sign is arbitrary, and would otherwise mirror the map between machines.
+        axes, _ = svd_flip(directions[:, :-3:-1].copy(), None)
+        total = variances.sum()
+        return cls(origin, axes, float(variances[-2:].sum() / total) if total > TOLERANCE else 1.0)
+
+    def place(self, scores: Array) -> Array:
+        """Centered scores (members, alternatives) as points (members, 2)."""
+        return ((scores - self.origin) @ self.axes).astype(np.float32)
+
+    def directions(self) -> list[dict[str, Any]]:
+        """Where a member goes as it warms to an alternative, for the alternatives that the plane shows best."""
+        moves = self.axes - self.axes.mean(0)
+        lengths = np.hypot(*moves.T)
+        longest = np.argsort(-lengths)[:NAMED_DIRECTIONS]
+        return [
+            {"alternative": int(index), "toward": (moves[index] / lengths[index]).tolist()}
+            for index in longest
+            if lengths[index] > 0.3 * lengths.max()
+        ]

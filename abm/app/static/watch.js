@@ -1,0 +1,76 @@
+// The Watch view: one run in six figures and a sentence.
+
+import { consensusFigure } from "./curves.js";
+import { fill, h, percent, words } from "./dom.js";
+import { flowFigure } from "./flow.js";
+import { mapFigure } from "./map.js";
+import { networkFigure } from "./network.js";
+import { Panel } from "./panel.js";
+import { Player } from "./player.js";
+import { rankingFigure } from "./ranking.js";
+import { clusterName } from "./theme.js";
+import { transport } from "./transport.js";
+import { Inspector } from "./inspector.js";
+import { weightsFigure } from "./weights.js";
+
+const REACH = 14;
+
+export class Watch {
+  constructor(link, reset) {
+    const player = (this.player = new Player(link));
+    this.inspector = new Inspector(link, player, () => [this.map, this.network].forEach((panel) => panel.draw()));
+    const reports = h("input", { type: "checkbox", onchange: () => this.map.draw() });
+    const scene = () => player.stage && { ...player.scene(), ...this.inspector.marks(), showReports: reports.checked };
+    this.map = new Panel(mapFigure(), scene);
+    this.network = new Panel(networkFigure("trust"), scene);
+    const charts = [consensusFigure, flowFigure, rankingFigure, weightsFigure].map((figure) => new Panel(figure, scene));
+    this.panels = [this.map, this.network, ...charts];
+    this.tooltip = h("div.tooltip", { hidden: true });
+    const toggle = h("label.reports", { title: "Draw what members say, instead of what they believe" }, reports, "as reported");
+    this.map.element.append(this.tooltip, toggle);
+    Object.assign(this.map.canvas, {
+      onmousemove: (event) => this.hover(event),
+      onmouseleave: () => (this.tooltip.hidden = true),
+      onclick: (event) => this.inspector.select(this.memberAt(event)),
+    });
+    const story = h("div.story", { "aria-live": "polite" });
+    this.element = h("section.view", {}, transport(player, reset), story, h("div.watch", {}, this.panels.map((panel) => panel.element)));
+
+    player.on("load", () => {
+      const [run] = player.stage.runs;
+      this.network.use(networkFigure(run.network));
+      toggle.hidden = !run.frames[0].reports;
+    });
+    player.on("round", () => {
+      const { sentence, ending } = player.stage.runs[0].frames[player.round];
+      fill(story, h("p.sentence", {}, sentence), ending && h("p.ending", {}, ending));
+      this.tooltip.hidden = true;
+      this.panels.forEach((panel) => panel.draw());
+    });
+    player.on("glide", () => this.map.draw());
+  }
+
+  /** The drawn member nearest to the mouse, if one is near. */
+  memberAt({ offsetX, offsetY }) {
+    const { zoom, figure } = this.map;
+    let [nearest, least] = [null, REACH];
+    figure.spots.forEach(([x, y], member) => {
+      const distance = Math.hypot(x - offsetX / zoom, y - offsetY / zoom);
+      if (distance <= least) [nearest, least] = [member, distance];
+    });
+    return nearest;
+  }
+
+  hover(event) {
+    const member = this.memberAt(event);
+    this.tooltip.hidden = member === null;
+    this.map.canvas.style.cursor = member === null ? "" : "pointer";
+    if (member === null) return;
+    const { run, round } = this.player.scene();
+    const { cluster, weight } = run.frames[round];
+    const facts = `${words(run.behaviors[run.behavior[member]])}, cluster ${clusterName(cluster[member])}`;
+    fill(this.tooltip, h("b", {}, run.names[member]), `${facts}, weight ${percent(weight[member] / run.members, 2)}`);
+    const left = Math.min(event.offsetX + 14, this.map.element.clientWidth - this.tooltip.offsetWidth - 4);
+    Object.assign(this.tooltip.style, { left: `${left}px`, top: `${Math.max(0, event.offsetY - this.tooltip.offsetHeight - 8)}px` });
+  }
+}

@@ -1,0 +1,54 @@
+"""A real `abm serve` and a real Chromium. Every test also fails on a console error or an outside request."""
+
+import os
+
+import pytest
+from driver import Tab, chromium_path, serving, stand_in_cdn
+from playwright.sync_api import expect, sync_playwright
+
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(scope="session")
+def executable():
+    if chromium_path() is None:
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("no chromium is on PATH")
+    return chromium_path()
+
+
+@pytest.fixture(scope="module")
+def browser(executable):
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=executable)
+
+
+@pytest.fixture(scope="session")
+def server_temp(tmp_path_factory):
+    return tmp_path_factory.mktemp("server")
+
+
+@pytest.fixture(scope="session")
+def address(server_temp):
+    with stand_in_cdn() as (cdn, requests):
+        with serving(environment={"SOLARA_ASSETS_CDN": cdn, "TMPDIR": str(server_temp)}) as address:
+            yield address
+        assert requests == []
+
+
+@pytest.fixture
+def open_tab(browser, address):
+    """Tabs of one browser, which share its cookies."""
+    context, tabs = browser.new_context(viewport={"width": 1280, "height": 720}), []
+
+    def open_tab():
+        tabs.append(Tab(context.new_page(), address))
+        return tabs[-1]
+
+    yield open_tab
+    context.close()
+    assert [problem for tab in tabs for problem in tab.problems] == []
+
+
+@pytest.fixture
+def tab(open_tab):
+    return open_tab()

@@ -1,0 +1,134 @@
+"""Using the page as a person would."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import threading
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+from playwright.sync_api import expect
+
+
+def chromium_path():
+    return next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+
+
+@contextmanager
+def serving(*arguments, environment=None):
+    """The address of an `abm serve` on a free port."""
+    command = [sys.executable, "-m", "abm", "serve", "--port", "0", "--no-browser", *arguments]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=os.environ | (environment or {})) as server:
+        try:
+            yield re.search(r"http://\S+", server.stdout.readline())[0]
+        finally:
+            server.terminate()
+
+
+@contextmanager
+def stand_in_cdn():
+    """A server that only notes what it is asked for."""
+    requests = []
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            requests.append(self.path)
+            self.send_error(404)
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}/", requests
+        server.shutdown()
+
+
+class Tab:
+    def __init__(self, page, address):
+        self.page, self.problems = page, []
+        own = (address, address.replace("http", "ws"), "blob:", "data:")
+
+        def check(request):
+            if not request.url.startswith(own):
+                self.problems.append(f"outside request: {request.url}")
+
+        page.on("request", check)
+        page.on("websocket", check)
+        page.on("console", lambda message: message.type == "error" and self.problems.append(message.text))
+        page.on("pageerror", lambda error: self.problems.append(str(error)))
+        page.goto(address)
+        self.view = page.locator(".abm-view:visible")
+        self.round, self.sentence = self.view.locator(".abm-round"), self.view.locator(".abm-sentence")
+        self.ending, self.inspector = self.view.locator(".abm-ending"), page.locator(".abm-inspector")
+        expect(self.sentence).to_contain_text("members weigh", timeout=120_000)
+
+    def settle(self):
+        """Wait until nothing is being loaded."""
+        expect(self.page.locator(".abm-working")).to_be_hidden()
+
+    def press(self, name):
+        self.view.get_by_role("button", name=name, exact=True).click()
+
+    def step_to(self, round):
+        self.press("Step")
+        expect(self.round).to_contain_text(f"Round {round}")
+
+    def control(self, key):
+        return self.page.locator(f'[data-key="{key}"]')
+
+    def choose(self, key, option):
+        self.control(key).locator("select").select_option(label=option.replace("_", " "))
+        self.settle()
+
+    def type(self, key, text):
+        box = self.control(key).locator("input[type=text]")
+        box.fill(str(text))
+        box.press("Enter")
+        self.settle()
+
+    def unfold(self, section):
+        self.page.locator(f'[data-section="{section}"] h3 button').click()
+
+    def upload(self, key, name, content):
+        self.control(key).locator("input").set_input_files({"name": name, "mimeType": "", "buffer": content.encode()})
+        self.settle()
+
+    def download(self, item, folder):
+        self.page.locator(".abm-downloads summary").click()
+        with self.page.expect_download() as arrived:
+            self.page.locator(".abm-menu").get_by_role("button", name=re.compile(f"^{item}")).click()
+        arrived.value.save_as(path := folder / arrived.value.suggested_filename)
+        return path
+
+    def figure(self, name):
+        return self.view.locator(f'[data-figure="{name}"]')
+
+    def picture(self, name):
+        """A figure's pixels, once they have stopped changing."""
+        return (
+            self.figure(name)
+            .locator("canvas")
+            .evaluate(
+                """async (canvas) => {
+                for (let last; last !== (last = canvas.toDataURL()); ) await new Promise((go) => setTimeout(go, 150));
+                return canvas.toDataURL();
+            }"""
+            )
+        )
+
+    def point_at_member(self):
+        """Sweep the mouse over the map until a tooltip shows, and return the name in it."""
+        box, tooltip = self.figure("map").bounding_box(), self.view.locator(".abm-tooltip")
+        for y in range(70, int(box["height"]) - 50, 18):
+            for x in range(20, int(box["width"]), 18):
+                self.page.mouse.move(box["x"] + x, box["y"] + y)
+                if tooltip.is_visible():
+                    return tooltip.locator("b").text_content()
+        raise AssertionError("no member is on the map")
+
+    def click_member(self):
+        name = self.point_at_member()
+        self.page.mouse.down()
+        self.page.mouse.up()
+        expect(self.inspector.locator("h2")).to_have_text(name)
+        return name
