@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from abm.experiments.study import Study as Study
     from abm.model import ConsensusModel as ConsensusModel
     from abm.protocols import Protocol as Protocol
+    from abm.protocols.criterion_weights import tfidf_weights as tfidf_weights
     from abm.results import Results as Results
     from abm.runner import run as run
     from abm.scenario import Scenario as Scenario
@@ -43,6 +44,7 @@ _HOMES = {
     "compare": "experiments.compare",
     "load": "experiments.storage",
     "run": "runner",
+    "tfidf_weights": "protocols.criterion_weights",
 }
 __all__ = list(_HOMES)
 
