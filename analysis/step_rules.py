@@ -25,10 +25,11 @@ OTHER_GROUPS = {
     "10% non-cooperative": {"behaviors": {"non_cooperative": 0.1}},
     "20% non-cooperative": {"behaviors": {"non_cooperative": 0.2}},
     "all cautious": {"behaviors": {"cautious": 1}},
+    "all cautious, tolerance 0.04": {"behaviors": cautious(0.04)},
     "half cautious": {"behaviors": {"cautious": 0.5}},
     "uptake 0.5": {"behaviors": {"cooperative": {"uptake": 0.5}}},
     "realistic": {"behaviors": "realistic"},
-    "1,000 members": {"population.members": 1000},
+    "400 members": {"population.members": 400},
 }
 
 
@@ -127,7 +128,7 @@ def main():
     write_table(PAGE, "targets", targets(results).replace({"Met": {True: "yes", False: "**no**"}}))
     write_table(PAGE, "step-rules", overview(results), digits=2)
     write_table(PAGE, "step-rules-parts", breakdown(results))
-    write_table(PAGE, "step-rules-others", other_groups(runs=200))
+    write_table(PAGE, "step-rules-others", other_groups(runs=100))
 
 
 if __name__ == "__main__":

@@ -34,6 +34,11 @@ def test_the_papers_simple_rules():
     assert 0.29 < max(random) <= 0.3
 
 
+def test_only_the_random_rule_keeps_trying_after_a_standstill():
+    rounds = {rule: finished(rule, behaviors={"non_cooperative": 1}).round for rule in ("fixed", "ddpg", "random")}
+    assert rounds == {"fixed": 5, "ddpg": 5, "random": 50}
+
+
 @pytest.mark.parametrize("stop", ["published", "common"])
 @pytest.mark.parametrize("seed", range(4))
 def test_greedy_takes_full_steps_and_then_just_meets_the_rule_in_force(stop, seed):

@@ -6,8 +6,9 @@ from gymnasium.utils.env_checker import check_env
 import abm
 from abm.learning.environment import ConsensusEnv
 from abm.learning.groups import cautious, paper_group
-from abm.learning.policy import load_policy
+from abm.learning.policy import Policy, load_policy
 from abm.learning.state import STATE
+from abm.learning.trial import trial
 
 
 def episode(env, choose, seed=0):
@@ -84,3 +85,10 @@ def test_refused_advice_is_penalized():
     env = ConsensusEnv(paper_group("uniform", 30, {"cooperative": {"uptake": 0.4}}), 0, 0, 0, refusal_weight=2)
     env.reset(seed=0)
     assert env.step(np.array([0.5]))[1] == pytest.approx(-2 * 0.6)
+
+
+def test_a_trial_exposes_a_policy_that_asks_for_nothing():
+    silent = Policy(((np.zeros((1, len(STATE))), np.array([-50.0])),), {})
+    _, ours, control = trial(silent, [paper_group("uniform", 20)])
+    assert ours.endswith("this policy: 0% agreed, 50.0 rounds")
+    assert "backoff: 100% agreed" in control

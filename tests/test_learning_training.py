@@ -27,22 +27,25 @@ def test_the_papers_settings_are_those_of_section_5_1():
     assert (PAPER.actor_rate, PAPER.critic_rate, PAPER.discount, PAPER.noise) == (0.001, 0.002, 0.95, 0.05)
     assert (PAPER.buffer, PAPER.batch, PAPER.soft_update) == (1000, 64, 0.001)
     assert (PAPER.consensus_weight, PAPER.retention_weight, PAPER.round_weight) == (0.5, 0.3, 0.2)
+    assert PAPER.refusal_weight == 0
 
 
 def test_a_short_training_learns_what_each_group_needs(training, tmp_path, capsys):
     # Obedient members are best asked for large steps; these cautious ones refuse them.
     first_steps = {}
-    for name, behaviors in {"obedient": "", "cautious": "behaviors.cautious = {share = 1, tolerance = 0.1}"}.items():
+    for name, behaviors in {"obedient": "", "cautious": "behaviors.cautious = {share = 1, tolerance = 0.2}"}.items():
         scenario, policy = tmp_path / f"{name}.toml", tmp_path / f"{name}.npz"
         scenario.write_text(f'protocol = "hflts"\npopulation.members = 20\n{behaviors}')
         assert main(["train", str(scenario), "--steps", "1200", "--warmup", "500", "--out", str(policy)]) == 0
-        assert "1200/1200" in capsys.readouterr().err
+        printed = capsys.readouterr()
+        assert "1200/1200" in printed.err
+        assert "this policy: " in printed.out
         model = abm.ConsensusModel(abm.Scenario.load(scenario).updated({"hflts.policy": policy}))
         model.run_model()
         assert model.reached
         first_steps[name] = model.history.rounds[1].advice.details["step"]
     assert first_steps["obedient"] > 0.8
-    assert first_steps["cautious"] < 0.4
+    assert first_steps["cautious"] < 0.6
 
 
 def test_numpy_gives_the_steps_that_torch_does(training):

@@ -44,12 +44,16 @@ def main(options: argparse.Namespace) -> None:
     check_new_file(options.out)
 
     from abm.learning.training import train
+    from abm.learning.trial import trial
     from abm.scenario import Scenario
 
     load_plugins(options.plugin)
-    train(settings, [Scenario.load(path) for path in options.scenarios]).save(options.out)
+    scenarios = [Scenario.load(path) for path in options.scenarios]
+    policy = train(settings, scenarios)
+    policy.save(options.out)
     use = shlex.join(["abm", "run", "--protocol", "hflts", "--set", f"hflts.policy={options.out}"])
-    print(one_line(f"Saved in {options.out}. Use it with: {use}"))
+    print(one_line(f"Saved in {options.out}. Use it with: {use}"), flush=True)
+    print(*trial(policy, scenarios), sep="\n")
 
 
 def check_new_file(path: Path) -> None:

@@ -65,6 +65,10 @@ class Hflts(ClusteredProtocol):
             raise InputError("criterion_weights and texts both weigh the criteria; leave one out")
         return self
 
+    @property
+    def retries_by_chance(self) -> bool:
+        return super().retries_by_chance or self.step_rule == "random"
+
     def make_format(self, alternatives: int, criteria: int) -> Format:
         return Hesitant(alternatives, criteria, self.granularities, self.refined_score)
 
