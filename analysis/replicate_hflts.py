@@ -104,28 +104,31 @@ def trust_claims():
     table["Rounds"] = as_text(statistics.rounds_to_consensus(runs), 2)["restricted_mean"]
     names = {DISTRIBUTION: "Distribution", ALPHA: "α", "silhouette": "Silhouette", "consensus": "Final level"}
     publish("hflts-trust", table.rename(columns=names))
-    others = [0, 0.3, 0.7, 1]
+    sharper, slower = (change(runs, measure, ALPHA, 0.5, [0, 0.3, 0.7, 1]) for measure in ("silhouette", "rounds"))
+    # To be the best in a distribution is to beat the strongest rival there.
+    sharpest = sharper.loc[sharper.groupby(DISTRIBUTION)["difference"].idxmax()]
+    fastest = slower.loc[slower.groupby(DISTRIBUTION)["difference"].idxmin()]
+    rival = "The best other α minus α = 0.5"
     return [
         claim(
             "Equal weights of trust and similarity give the best silhouette",
-            Evidence.of("Other α minus α = 0.5", change(runs, "silhouette", ALPHA, 0.5, others), below=0, digits=3),
+            Evidence.of(rival, sharpest, below=0, digits=3),
         ),
-        claim(
-            "They also give the fewest rounds",
-            Evidence.of("Other α minus α = 0.5", change(runs, "rounds", ALPHA, 0.5, others), above=0),
-        ),
+        claim("They also give the fewest rounds", Evidence.of(rival, fastest, above=0)),
     ]
 
 
 def score_claims():
     runs = rerun("hflts_score").runs.merge(observe("hflts_score", lambda model: {"scores": model.moderator.select()}))
     plain, refined = (runs[runs[REFINED] == value].reset_index() for value in (False, True))
-    all_lower = pd.Series((np.stack(refined["scores"]) < np.stack(plain["scores"])).all(1))
+    changes = pd.DataFrame(np.stack(refined["scores"]) - np.stack(plain["scores"]))
+    all_lower = (changes < 0).all(axis=1)
     lower, reranked = (statistics.share_of(plain, x) for x in (all_lower, plain["ranking"] != refined["ranking"]))
     return [
         claim(
             "The refined score lowers every alternative's final score (we ask for over 95% of groups)",
-            Evidence("Share of groups", [lower], above=0.95),
+            Evidence("Mean change", [statistics.mean_of(plain, changes[x]) for x in changes], below=0, digits=3),
+            Evidence("Share of groups in which all are lower", [lower], above=0.95),
         ),
         claim(
             "It can change the ranking (we ask for over 1% of groups)",
