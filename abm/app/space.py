@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from sklearn.utils.extmath import svd_flip
 
 from abm.arrays import TOLERANCE, Array
 from abm.formats.base import centered, over_criteria
@@ -31,8 +30,9 @@ class Space:
         origin = scores.mean(0)
         deviations = scores - origin
         variances, directions = np.linalg.eigh(deviations.T @ deviations)
+        axes = directions[:, :-3:-1]
         # An eigenvector's sign is arbitrary, and would otherwise mirror the map between machines.
-        axes, _ = svd_flip(directions[:, :-3:-1].copy(), None)
+        axes = axes * np.sign(axes[np.abs(axes).argmax(0), [0, 1]])
         total = variances.sum()
         return cls(origin, axes, float(variances[-2:].sum() / total) if total > TOLERANCE else 1.0)
 

@@ -53,7 +53,7 @@ export function render({ model, el }) {
   }
 
   const error = errorBox();
-  const page = h("div.page", { onclick: (event) => (downloads.element.open &&= downloads.element.contains(event.target)) },
+  const page = h("div.page", {},
     h("header.header", {},
       iconButton("menu", "Show or hide the settings", () => (settings.element.hidden = !settings.element.hidden)),
       h("h1", {}, "consensus-abm"),
@@ -64,6 +64,7 @@ export function render({ model, el }) {
     error,
     h("div.body", {}, settings.element, watch.inspector.element, watch.element, compare.element),
   );
+  page.addEventListener("click", (event) => (downloads.element.open &&= downloads.element.contains(event.target)));
   // A file dropped beside its place would make the browser leave the page, and the run with it.
   page.ondragover = page.ondrop = (event) => event.preventDefault();
   const root = h("div.app", { style: `height: ${model.get("height")}`, "data-lm-suppress-shortcuts": true }, page);

@@ -58,7 +58,7 @@ function drawDirections(pen, run, area, [x, y]) {
 function legendOf(pen, run) {
   const entries = [
     ...shapesOf(run.behaviors).map((shape, index) => ({ shape, text: words(run.behaviors[index]), style: { fill: MUTED } })),
-    { shape: CIRCLE, text: "asked to change", style: RINGS[1], radius: 5 },
+    { shape: CIRCLE, text: run.names.length > CROWD ? "asked to change (some are marked)" : "asked to change", style: RINGS[1], radius: 5 },
     { shape: CIRCLE, text: "refused", style: RINGS[2], radius: 5 },
     { shape: STAR, text: "collective opinion", style: { fill: INK } },
     { text: "color: cluster" },
@@ -97,7 +97,7 @@ function drawTrails(pen, spots, past, project, cluster) {
   }
 }
 
-/** Each colored cluster's letter, above its middle. */
+/** Each colored cluster's letter, above its middle or else below, where there is room. */
 function drawLetters(pen, spots, cluster, area) {
   const placed = [];
   for (let id = 0; id < COLORS; id++) {
@@ -105,7 +105,9 @@ function drawLetters(pen, spots, cluster, area) {
     if (!own.length) continue;
     const middle = (axis) => own.map((spot) => spot[axis]).sort((a, b) => a - b)[own.length >> 1];
     const spot = [middle(0), Math.max(area.top + 8, middle(1) - 15)];
-    while (placed.some(([x, y]) => Math.hypot(x - spot[0], y - spot[1]) < 17)) spot[0] += 6;
+    const covered = () => placed.some(([x, y]) => Math.hypot(x - spot[0], y - spot[1]) < 17);
+    if (covered()) spot[1] += 30;
+    if (covered()) continue;
     placed.push(spot);
     pen.marker(CIRCLE, ...spot, 8, { fill: PAPER, stroke: clusterColor(id), width: 1.5, alpha: 0.92 });
     pen.text(clusterName(id), spot[0], spot[1] + 0.5, { bold: true, align: "center" });
@@ -128,7 +130,7 @@ export function mapFigure({ name = "map", title = "Opinions", compact = false } 
       const legend = compact ? [] : legendOf(pen, run);
       const bottom = pen.height - 8 - (compact ? 0 : LEGEND_LINE * (legend.at(-1).line + 1) + 4);
       const area = { left: MARGIN - 4, right: pen.width - MARGIN + 4, top: TOP, bottom };
-      const { project, origin } = projection(extent, area, compact ? 16 : 26);
+      const { project, origin } = projection(extent, area, compact ? 10 : 26);
       const [now, before] = [frameAt(run, round), frameAt(run, from)];
       const pointsOf = (frame) => (showReports && frame.reports) || frame.beliefs;
       const glide = (start, end, member) => {
@@ -137,7 +139,7 @@ export function mapFigure({ name = "map", title = "Opinions", compact = false } 
       };
       const spots = (this.spots = Array.from(now.cluster, (_, member) => glide(pointsOf(before), pointsOf(now), member)));
       const crowded = spots.length > CROWD;
-      const size = Math.max(1.3, Math.min(6.5, (0.085 * Math.min(pen.width, bottom)) / spots.length ** 0.45));
+      const size = Math.max(crowded ? 1.3 : 2.2, Math.min(6.5, (0.085 * Math.min(pen.width, bottom)) / spots.length ** 0.45));
       const radius = (member) => size * Math.sqrt(Math.max(0.15, Math.min(6, now.weight[member])));
 
       drawDirections(pen, run, area, origin);
@@ -153,7 +155,7 @@ export function mapFigure({ name = "map", title = "Opinions", compact = false } 
         const ring = now.round === round && RINGS[now.asked[member]];
         if (ring) pen.marker(CIRCLE, ...spots[member], 1.35 * radius(member) + 1.2, ring);
       }
-      if (now.clusters > 1) drawLetters(pen, spots, now.cluster, area);
+      if (now.clusters > 1 && bottom > 220) drawLetters(pen, spots, now.cluster, area);
       pen.marker(STAR, ...glide(before.collective, now.collective, 0), compact ? 6 : 8, { fill: INK, stroke: PAPER, width: 1.2 });
       if (selected != null) pen.marker(CIRCLE, ...spots[selected], radius(selected) + 7, { stroke: INK, width: 2 });
       if (!compact) pen.line([[0, bottom + 3], [pen.width, bottom + 3]], { stroke: GRID });

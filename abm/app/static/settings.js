@@ -15,7 +15,9 @@ export class Settings {
     // Drawing the form anew between a press and its release would lose the click or the drag.
     this.element.onpointerdown = (event) => {
       if (event.target.tagName === "SELECT") return;
-      this.pressed = new Promise((resolve) => addEventListener("pointerup", () => setTimeout(resolve), { once: true }));
+      this.pressed = new Promise((resolve) => {
+        for (const type of ["pointerup", "pointercancel"]) addEventListener(type, () => setTimeout(resolve), { once: true });
+      });
       this.pressed.then(() => (this.pressed = null));
     };
     this.element.oninput = (event) => (event.target.dataset.typing = "");
@@ -31,6 +33,7 @@ export class Settings {
       if (!(error instanceof Cancelled)) this.error = { [key]: error.message };
     }
     this.draw();
+    this.element.querySelector(".abm-error:not(:empty)")?.scrollIntoView({ block: "nearest" });
   }
 
   /** A new change cancels the one under way, and so takes it along. */
@@ -55,7 +58,6 @@ export class Settings {
     fill(this.element, this.presets(), this.rows("Seed"), SECTIONS.map((name) => this.section(name)), this.files());
     this.element.scrollTop = scrollTop;
     if (key) this.refocus(key, focused);
-    this.element.querySelector(".abm-error:not(:empty)")?.scrollIntoView({ block: "nearest" });
   }
 
   /** Give the focus back to a control, with whatever was being typed. */
@@ -86,7 +88,7 @@ export class Settings {
     const compared = this.comparedOf();
     const shown = compared ?? [controls.find(({ key }) => key === "protocol").value];
     return controls
-      .filter((control) => control.section === section && !(compared && control.key === "protocol"))
+      .filter((control) => control.section === section && !(compared && ["protocol", "stop"].includes(control.key)))
       .filter(({ protocol }) => !protocol || shown.includes(protocol))
       .map((control) => (compared && control.protocol ? { ...control, label: `${control.protocol}: ${control.label}`, prominent: false } : control));
   }

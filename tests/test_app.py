@@ -1,0 +1,190 @@
+"""The page's Python side, without a browser."""
+
+import io
+import json
+import queue
+import zipfile
+from itertools import pairwise
+from typing import Literal
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.spatial.distance import pdist
+
+import abm
+from abm import ConsensusModel, InputError, Scenario
+from abm.app import controls, files
+from abm.app.lineage import lasting_ids, name_of
+from abm.app.member import profile
+from abm.app.playback import Playback
+from abm.app.session import Session
+from abm.app.widget import packed
+from abm.behaviors.base import BEHAVIORS
+from abm.population import Answers, Population
+from abm.protocols import PAPERS
+from abm.results import run_row
+from abm.settings import setting
+
+SCORES = b"member,a,b,c\nann,9,2,5\nbo,8,1,6\ncy,2,9,4\ndi,1,8,5\n"
+
+
+class Client:
+    def __init__(self, scenario):
+        self.messages = queue.Queue()
+        self.session = Session(scenario, self.messages.put)
+        self.ask("open")
+
+    def ask(self, command, *buffers, **values):
+        self.session.handle({"command": command, "ticket": "t", **values}, buffers)
+        while True:
+            message = self.messages.get(timeout=60)
+            if "state" in message:
+                self.state = message["state"]
+                self.stage = self.state.get("stage") or self.stage
+            elif "progress" not in message:
+                return message
+
+    def upload(self, content, name="people.csv"):
+        for offset in range(0, len(content), 16):
+            self.ask("upload", content[offset : offset + 16], key="population.file", name=name, offset=offset)
+        return self.ask("read", key="population.file")
+
+    @property
+    def members(self):
+        return self.stage["runs"][0]["members"]
+
+
+def played(scenario):
+    playback = Playback(ConsensusModel(scenario))
+    while playback.model.running:
+        playback.step()
+    return playback
+
+
+@pytest.mark.parametrize("name", Scenario.examples())
+def test_watching_and_inspecting_leave_a_run_as_it_is(name):
+    playback = Playback(ConsensusModel(Scenario.example(name)))
+    while playback.model.running:
+        playback.step()
+        json.dumps(packed([playback.frames[-1], profile(playback, 0, playback.model.round)], []), allow_nan=False)
+    alone = ConsensusModel(Scenario.example(name))
+    alone.run_model()
+    np.testing.assert_equal(run_row(playback.model), run_row(alone))
+
+
+def test_a_round_in_words_by_hand():
+    # Centered scores are ±0.3 and ∓0.3, so agreement is 1 - 2 · 0.3. Half way to the mean, it is 1 - 2 · 0.15.
+    people = Population(Answers(np.array([[[0.8], [0.2]], [[0.2], [0.8]]])))
+    playback = Playback(ConsensusModel(Scenario(protocol="average", average={"step": 0.5}), population=people))
+    playback.step()
+    assert playback.frames[1]["sentence"] == (
+        "The moderator asked all 2 members to move toward the group; "
+        "they followed, and agreement rose from 0.400 to 0.700."
+    )
+    np.testing.assert_allclose(playback.frames[1]["beliefs"], playback.frames[0]["beliefs"] / 2, atol=1e-6)
+
+
+def test_with_three_alternatives_the_map_keeps_true_distances_in_every_round():
+    playback = played(Scenario(population={"alternatives": 3}, behaviors={"non_cooperative": 0.2}))
+    np.testing.assert_allclose(pdist(playback.frames[-1]["beliefs"]), pdist(playback.model.scores), atol=1e-6)
+    refusers = playback.model.group.refusers
+    np.testing.assert_array_equal(playback.frames[0]["beliefs"][refusers], playback.frames[-1]["beliefs"][refusers])
+
+
+@pytest.mark.parametrize("protocol", PAPERS)
+def test_flows_account_for_everyone(protocol):
+    frames = played(Scenario(protocol=protocol, max_rounds=5, population={"distribution": "uniform"})).frames
+    assert len(frames) > 1
+    for before, now in pairwise(frames):
+        assert np.sum(now["flows"], 1).tolist() == before["sizes"]
+        assert np.sum(now["flows"], 0).tolist() == now["sizes"]
+        assert sum(now["weights"]) == pytest.approx(1)
+
+
+@given(st.lists(st.integers(0, 11), min_size=1, max_size=40), st.randoms())
+def test_clusters_keep_their_ids_however_they_are_renumbered(labels, random):
+    labels = np.unique(labels, return_inverse=True)[1]
+    before = lasting_ids(labels)[labels]
+    renumbered = np.array(random.sample(range(len(set(labels))), len(set(labels))))[labels]
+    assert lasting_ids(renumbered, before)[renumbered].tolist() == before.tolist()
+
+
+def test_the_larger_part_of_a_split_keeps_the_name_and_a_vanished_name_rests():
+    before, labels = np.array([0, 0, 0, 1, 1, 2]), np.array([0, 1, 1, 2, 2, 2])
+    assert "".join(map(name_of, lasting_ids(labels, before)[labels])) == "DAABBB"
+
+
+@pytest.mark.parametrize("name", Scenario.examples())
+def test_every_control_takes_its_own_value_back(name):
+    scenario = Scenario.example(name)
+    for control in controls.form(scenario):
+        if control["value"] != "custom" and control.get("protocol", scenario.protocol) == scenario.protocol:
+            assert dict(controls.applied(scenario, {control["key"]: control["value"]})) == dict(scenario)
+
+
+@pytest.mark.parametrize("key", ["population.file", "trust.file", "hflts.policy", "hflts.texts", "population"])
+def test_no_control_takes_a_path(key):
+    with pytest.raises(InputError, match="unknown setting"):
+        controls.applied(Scenario(), {key: "mine.csv"})
+
+
+@pytest.fixture
+def moody():
+    class Moody(abm.Behavior):
+        """Fails in the second round."""
+
+        name = "moody"
+        mood: Literal["good", "bad"] = setting("good", "Its mood.")
+
+        def respond(self, requests):
+            return 0.1 / (1 - requests.round)
+
+    yield Scenario(protocol="average", behaviors={"moody": 0.5})
+    del BEHAVIORS["moody"]
+
+
+def test_a_plug_in_gets_controls_and_its_fault_is_shown(moody):
+    client = Client(moody)
+    [mood] = [control for control in client.state["controls"] if control["key"] == "behaviors.moody.mood"]
+    assert (mood["options"], mood["help"]) == (["good", "bad"], "Its mood.")
+    assert len(client.ask("step", stage=client.stage["id"], known=0, until=1)["answer"][0]) == 1
+    for _ in range(2):
+        assert "ZeroDivisionError" in client.ask("step", stage=client.stage["id"], known=1, until=9)["error"]
+
+
+def test_a_refused_upload_waits_for_settings_that_read_it():
+    client = Client(Scenario())
+    assert "error" in client.upload(b"member,a,b\nann,meh,wow\nbo,wow,meh\ncy,wow,wow\n")
+    assert (client.members, client.state["files"]["population.file"]["refused"]) == (50, "people.csv")
+    assert "error" not in client.ask("change", changes={"population.scale": "meh,wow"})
+    assert (client.members, client.state["files"]["population.file"]["refused"]) == (3, None)
+
+
+def test_an_upload_replaces_the_last_and_forgets_how_that_was_read():
+    client = Client(Scenario.example("louvain_paper"))
+    client.upload(SCORES, "first.csv")
+    first = client.session.scenario.population.file
+    client.upload(SCORES, "second.csv")
+    assert client.members == 4
+    assert not first.exists()
+    archive = client.ask("download", what="scenario", stage=client.stage["id"])["answer"]["content"]
+    assert zipfile.ZipFile(io.BytesIO(archive)).read("population/second.csv") == SCORES
+    client.session.close()
+    assert not first.parent.parent.exists()
+
+
+def test_an_uploaded_record_is_replayed_without_the_behaviors():
+    client = Client(Scenario(behaviors="realistic"))
+    assert "error" not in client.upload(Scenario.example("cmhp_paper").population.file.read_bytes())
+    assert (client.members, client.session.scenario.behaviors) == (20, {})
+
+
+@given(st.text())
+def test_an_upload_stays_in_its_folder_under_any_name(name):
+    uploads = files.Uploads()
+    path = uploads.receive("trust.file", name, 0, b"x")
+    assert str(path.parent.parent) == uploads.folder.name
+    assert path.read_bytes() == b"x"
+    uploads.close()
