@@ -25,7 +25,7 @@ VARIANTS = {
     "reward 0.7, 0.1, 0.2": {"consensus_weight": 0.7, "retention_weight": 0.1},
     "reward 0.2, 0.6, 0.2": {"consensus_weight": 0.2, "retention_weight": 0.6},
 }
-SEEDS, STEPS, WARMUP, RUNS = 4, 3000, 500, 50
+SEEDS, STEPS, WARMUP, RUNS = 3, 3000, 500, 50
 
 
 def trained(settings, scenarios, folder):

@@ -44,8 +44,8 @@ def rows_for(scenario, seed):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--members", type=int, default=1500, help="above 1,000, where the approximations start")
-    parser.add_argument("--runs", type=int, default=10)
+    parser.add_argument("--members", type=int, default=1200, help="above 1,000, where the approximations start")
+    parser.add_argument("--runs", type=int, default=5)
     options = parser.parse_args()
     finish(abm.Scenario(protocol="hflts"), 0)
     rows = []

@@ -128,6 +128,7 @@ def test_the_texts_are_weighed_once_until_they_change(scenario, monkeypatch):
         ({"hflts.criterion_weights": [1, 2]}, "leave one out"),
         ({"population.criteria": 3}, "2 criteria have keywords, but the group has 3"),
         ({"hflts.keywords": {"c1": ["water"], "cost": ["boat"]}}, "unknown criterion 'cost'"),
+        ({"hflts.keywords.c1": "water"}, "keywords.c1: should be a list"),
         ({"hflts.texts": "missing.txt"}, "cannot read missing.txt"),
     ],
 )

@@ -21,7 +21,9 @@ from abm.meeting import Assessment, Grouping, Meeting
 from abm.protocols.clustered import CLUSTERING_HELP, WEIGHTING_HELP, ClusteredProtocol, Clustering, Weighting
 from abm.protocols.criterion_weights import weights_from_file
 from abm.protocols.hflts_feedback import Proposal, levels, retention
-from abm.settings import setting, share
+from abm.settings import one_error, setting, share
+
+Keywords = Annotated[tuple[str, ...], one_error('a list such as ["rescue"]')]
 
 
 class Hflts(ClusteredProtocol):
@@ -53,7 +55,7 @@ class Hflts(ClusteredProtocol):
     )
     texts: Path | None = setting(None, "A file of texts from which to weigh the criteria, by TF-IDF of the keywords.")
     text_column: str | None = setting(None, "The column that holds the texts. Unset: the one with the most text.")
-    keywords: dict[str, tuple[str, ...]] | None = setting(
+    keywords: dict[str, Keywords] | None = setting(
         None, 'Each criterion\'s words or phrases, as in {c1 = ["rescue", "first aid"], c2 = ["shelter"]}.'
     )
 
