@@ -37,7 +37,7 @@ class Advice:
         """
         change = position - reports
         share = np.asarray(step, float).reshape(-1, 1)
-        wanted = format.size(change) * share > TOLERANCE
+        wanted = format.size(change) * np.abs(share) > TOLERANCE
         if asked is not None:
             wanted &= asked.reshape(len(reports), -1)
         members, cells = np.nonzero(wanted)

@@ -8,6 +8,7 @@ import numpy as np
 from abm.advice import Advice
 from abm.arrays import Array, compacted
 from abm.behaviors import Behavior
+from abm.errors import InputError
 from abm.history import MemberRound
 from abm.meeting import Assessment, Grouping, Meeting
 from abm.protocols import Protocol
@@ -96,6 +97,7 @@ class Moderator(mesa.Agent):
     def __init__(self, model: "ConsensusModel", protocol: Protocol, meeting: Meeting) -> None:
         super().__init__(model)
         self.protocol, self.meeting = protocol, meeting
+        self._labels: tuple[bytes, Array] = b"", np.zeros(0)
         self._collectives: list[Array] = []
         self._uncorrected_collectives: list[Array] = []
 
@@ -104,7 +106,7 @@ class Moderator(mesa.Agent):
         protocol, meeting = self.protocol, self.meeting
         meeting.opinions = protocol.correct(meeting)
         found = protocol.cluster(meeting) if clusters is None else clusters
-        self.grouping = protocol.weigh(meeting, meeting.cached("labels", compacted, found))
+        self.grouping = protocol.weigh(meeting, self._numbered(found))
         self.assessment = protocol.measure(meeting, self.grouping)
         self._collectives.append(self.assessment.collective)
         if protocol.correction != "off":
@@ -122,3 +124,13 @@ class Moderator(mesa.Agent):
     def select_uncorrected(self) -> Array:
         """The same without the correction index, for the same clusters and weights."""
         return self.protocol.select(self.meeting, self._uncorrected_collectives or self._collectives)
+
+    def _numbered(self, found: Array) -> Array:
+        """Any labels as 0, 1, 2 and so on. Unchanged labels give the same array, so later stages can reuse work."""
+        found = np.asarray(found)
+        if found.shape != (self.meeting.members,):
+            raise InputError(f"{self.protocol.name}: cluster() should give one label per member, not {found.shape}")
+        if (content := found.tobytes()) != self._labels[0]:
+            plain = found.dtype == np.int64 and found.min() >= 0 and found.max() < len(found)
+            self._labels = content, compacted(found) if plain else np.unique(found, return_inverse=True)[1]
+        return self._labels[1]

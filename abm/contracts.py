@@ -6,7 +6,7 @@ import numpy as np
 
 from abm.agents import DecisionMaker
 from abm.arrays import TOLERANCE
-from abm.behaviors import Behavior
+from abm.behaviors import BEHAVIORS, Behavior
 from abm.model import ConsensusModel
 from abm.population import Answers, Population
 from abm.protocols import PAPERS, Protocol
@@ -27,7 +27,7 @@ def check_behavior(behavior: Behavior | type[Behavior]) -> None:
     """Under each paper's protocol, the behavior keeps preferences valid, draws its luck from the seed, and
     gives the same result for members one by one as for all together."""
     behavior = behavior() if isinstance(behavior, type) else behavior
-    mix = [behavior.model_copy(update={"share": 1.0 if behavior.name == "cooperative" else 0.5})]
+    mix = [behavior.model_copy(update={"share": 1.0 if BEHAVIORS.name_of(behavior) == "cooperative" else 0.5})]
     for protocol in PAPERS:
         scenario = Scenario(protocol=protocol, behaviors=mix, population=GROUP, stop="common", max_rounds=ROUNDS)
         context = f"{behavior.name} under {protocol}"

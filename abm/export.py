@@ -4,6 +4,7 @@ import csv
 import json
 import math
 from collections.abc import Mapping
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -48,12 +49,13 @@ def check_new_folder(folder: Path) -> None:
         raise InputError(f"cannot make the folder {folder}: {error.strerror}; choose another") from None
 
 
-def save(results: Results, scenario: Scenario, folder: Path, **more: pd.DataFrame) -> None:
-    """Write the tables as CSV, and the scenario that makes them again from any directory."""
+def save(results: Results, scenario: Scenario, folder: Path, command: str, **more: pd.DataFrame) -> None:
+    """Write the tables as CSV, and the scenario, with its files' full paths and the command that ran it."""
     check_new_folder(folder)
     located = scenario.updated({key: path.resolve() for key, path in scenario.files().items()})
+    origin = f"# Saved by consensus-abm {version('consensus-abm')} from: {command}\n"
     try:
-        (folder / "scenario.toml").write_text(located.to_toml(), "utf-8")
+        (folder / "scenario.toml").write_text(origin + located.to_toml(), "utf-8")
         for name, table in ({"runs": results.runs, "rounds": results.rounds, "agents": results.agents} | more).items():
             if len(table):
                 (folder / f"{name}.csv").write_text(to_csv(table), "utf-8")

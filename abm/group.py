@@ -74,6 +74,11 @@ class Group:
             self._luck = (self.round, self.streams.fresh(f"luck.{self.round}").random(len(self.population)))
         return self._luck[1]
 
+    @property
+    def tried_luck(self) -> bool:
+        """Whether a behavior drew on chance in the last round."""
+        return self._luck[0] >= max(0, self.round - 1)
+
     @cached_property
     def refusers(self) -> Array:
         return np.array([behavior.refuses for behavior in self.behaviors])[self.behavior_index]

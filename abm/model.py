@@ -213,10 +213,13 @@ class ConsensusModel(mesa.Model):
         if self.population.later:
             if self.round == len(self.population.later):
                 return "end_of_record"
-        # Stopping early would count as failures many runs that a luckier clustering sets going again.
-        elif self._quiet_rounds >= STALL_ROUNDS and (capped or not self.protocol.retries_by_chance):
+        elif self._quiet_rounds >= STALL_ROUNDS and (capped or not self._chance_may_help()):
             return "stalled"
         return "max_rounds" if capped else None
+
+    def _chance_may_help(self) -> bool:
+        """If so, stopping at a standstill would count as failures many runs that later get going again."""
+        return self.protocol.retries_by_chance or self.group.tried_luck or self.settings.influence.model == "deffuant"
 
 
 @contextmanager

@@ -81,11 +81,13 @@ def run_row(model: ConsensusModel) -> dict[str, Any]:
         "coverage": 1.0 if observed is None else float(observed.mean()),
         "target": model.target,
         "preservation_at_target": measures.at_target(series["preservation"], reported, model.target),
+        "movement_at_target": measures.at_target(series["movement"], reported, model.target),
         "max_rounds": model.max_rounds,
         "clusters": model.clusters,
         "correction_changed_winner": bool(uncorrected[0] != order[0]),
         **_flags(model),
-        "coalition_won": _coalition_won(model, order[0]),
+        "coalition_won": _coalition_leads(model, model.round),
+        "coalition_led_at_start": _coalition_leads(model, 0),
         "approximations": ",".join(sorted(model.moderator.meeting.approximations)),
     }
 
@@ -100,10 +102,10 @@ def _flags(model: ConsensusModel) -> dict[str, float]:
     }
 
 
-def _coalition_won(model: ConsensusModel, winner: int) -> float:
+def _coalition_leads(model: ConsensusModel, round: int) -> float:
     for behavior in model.group.behaviors:
         if isinstance(behavior, Strategic):
-            return float(model.group.alternative(behavior.alternative) == winner)
+            return float(model.group.alternative(behavior.alternative) == best_first(model.moderator.select(round))[0])
     return np.nan
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from numbers import Integral
+from pathlib import Path
 from typing import Any, TypeVar, get_args
 
 from abm.errors import InputError, unknown
@@ -48,7 +49,7 @@ class Job:
 
 
 def run(
-    scenario: Scenario | None = None,
+    scenario: Scenario | str | Path | None = None,
     runs: int = 1,
     *,
     seed: int | None = None,
@@ -57,14 +58,22 @@ def run(
     agents: AgentRows = "final",
     workers: int = 1,
 ) -> Results:
-    """Run a scenario on the seeds `seed`, `seed + 1` and so on.
+    """Run a scenario, or a scenario file, on the seeds `seed`, `seed + 1` and so on.
 
     preferences, trust: the members and their links, instead of the scenario's files or generators.
     agents: whether the `agents` table has each member's "final" state, all "rounds", or "none".
     """
-    scenario = Scenario() if scenario is None else scenario
+    scenario = scenario_of(scenario)
     job = Job.prepare(scenario, preferences, trust, agents)
     return Results.of(records(job, seeds(scenario.seed if seed is None else seed, runs), workers))
+
+
+def scenario_of(given: Scenario | str | Path | None) -> Scenario:
+    if isinstance(given, str | Path):
+        return Scenario.load(given)
+    if not isinstance(given, Scenario | None):
+        raise InputError(f"the first argument should be an abm.Scenario or a file's path, but is {given!r}")
+    return given or Scenario()
 
 
 def seeds(first: int, runs: int) -> range:

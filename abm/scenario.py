@@ -55,7 +55,7 @@ class Scenario(Settings):
                 f"version: this release reads version {FORMAT_VERSION}, not {version!r}; upgrade consensus-abm"
             )
         if isinstance(chosen := values.get("protocol"), Protocol):
-            values |= {"protocol": chosen.name, chosen.name: chosen}
+            values |= {"protocol": PROTOCOLS.name_of(chosen), chosen.name: chosen}
         if "protocols" in values:
             raise InputError(
                 "unknown key 'protocols'; choose one with 'protocol', and set it in a table such as [cmhp]"
@@ -113,7 +113,7 @@ class Scenario(Settings):
             if key == "behaviors" and value is not None:
                 value = parse_mix(value)
             elif key == "protocol" and isinstance(value, Protocol):
-                values[value.name], value = value, value.name
+                values[PROTOCOLS.name_of(value)], value = value, value.name
             elif tables == ["behaviors"] and not isinstance(value, Mapping | Behavior | None):
                 tables, last = [*tables, last], "share"
             elif tables[:1] == ["protocol"]:

@@ -91,9 +91,15 @@ class Registry(dict[str, type[Kind]]):
             raise InputError(f"the {self.what} name {name!r} is built in; give {kind.__name__} another name")
         self[name] = kind
 
+    def name_of(self, plugin: Settings) -> str:
+        """An inherited name will not do: a saved or changed scenario would turn back into the parent class."""
+        if "name" not in vars(type(plugin)):
+            raise InputError(f'the {self.what} {type(plugin).__name__} has no name of its own; add name = "..." to it')
+        return vars(type(plugin))["name"]
+
     def build(self, name: str, values: Any, table: str) -> Kind:
         """The named plug-in from its table of settings. A finished one passes through."""
-        if isinstance(values, Settings) and getattr(values, "name", None) == name:
+        if isinstance(values, Settings) and self.name_of(values) == name:
             return cast(Kind, values)
         try:
             return self[name].model_validate(values)

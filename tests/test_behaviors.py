@@ -15,7 +15,8 @@ MILD = {"distribution": "polarized", "spread": 0.02}
 
 
 def group_of(protocol, behavior, **settings):
-    return model_of(protocol=protocol, behaviors=behavior, population=MILD, stop="common", target=1, **settings)
+    endless = {"stop": "common", "target": 1, "hflts": {"step_rule": "fixed"}}
+    return model_of(protocol=protocol, behaviors=behavior, population=MILD, **endless, **settings)
 
 
 def next_round(model):

@@ -52,7 +52,8 @@ def test_a_saved_folder_reruns_exactly_and_is_never_overwritten(cli, tmp_path):
     cli("run", "a/scenario.toml", "--runs", 2, "--out", "b")
     saved = {file.name: file.read_bytes() for file in (tmp_path / "a").iterdir()}
     assert set(saved) == {"runs.csv", "rounds.csv", "agents.csv", "scenario.toml"}
-    assert saved == {file.name: file.read_bytes() for file in (tmp_path / "b").iterdir()}
+    assert all((tmp_path / "b" / name).read_bytes() == saved[name] for name in saved if name.endswith(".csv"))
+    assert b"from: abm run --members 12 --seed 3 --runs 2" in saved["scenario.toml"]
     assert len(pd.read_csv(tmp_path / "a/agents.csv")) == 24
     status, _, error = cli("run", "--out", "a")
     assert (status, "not empty" in error) == (2, True)
@@ -97,6 +98,13 @@ def test_the_summary_says_what_a_reader_could_miss(cli):
         (["--set", "stop=never"], "'published' or 'common'"),
         (["--set", "population=3"], "should be a table"),
         (["--set", "version=2"], "upgrade"),
+        (["--protocol", "hflts", "--set", "hflts.step=0.1"], "it needs hflts.step_rule=fixed"),
+        (["--set", "plpr.penalty=0.1"], "add --protocol plpr"),
+        (["--set", "target=0.9"], "add --set stop=common"),
+        (["--set", "behaviors.non_cooperative.backlash=0.5"], "nobody has this behavior"),
+        (["--set", "influence.rate=0.5"], "it needs influence.model=degroot"),
+        (["--set", "trust.mutual=true"], "trust.file names none"),
+        (["--example", "cmhp_paper", "--set", "population.members=9"], "population.file is read instead"),
         (["--members", 1], "population.members"),
         (["--members", 1_000_000_000], "population.members"),
         (["--members", 100_000, "--set", "population.alternatives=500"], "above the limit"),

@@ -114,8 +114,10 @@ def test_a_swapped_clustering_finds_two_camps(protocol, clustering):
     ],
 )
 def test_when_clusters_are_found_again(settings, again):
-    first, second = stepped(model_of(**settings)).history.rounds
-    assert (first.grouping.labels is not second.grouping.labels) == again
+    rounds = stepped(
+        model_of(population={"distribution": "uniform"}, stop="common", target=1, **settings), 4
+    ).history.rounds
+    assert any(not np.array_equal(rounds[0].grouping.labels, round.grouping.labels) for round in rounds) == again
 
 
 @pytest.mark.parametrize(

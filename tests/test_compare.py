@@ -19,8 +19,23 @@ def test_protocols_share_seeds_people_rule_and_cap():
     runs = abm.compare(abm.Scenario(seed=3), ["cmhp", "plpr", "louvain"], 4).runs
     assert runs.groupby("protocol").seed.apply(list).tolist() == [[3, 4, 5, 6]] * 3
     assert runs.groupby("seed").agreement_start.std().max() < 1e-12
-    assert set(runs.max_rounds) == {100}
+    assert runs.max_rounds.nunique() == 1
     assert (runs.reached == (runs.agreement_reported >= runs.target - 1e-9)).all()
+
+
+def test_the_shared_cap_leaves_plpr_the_rounds_that_it_needs():
+    runs = abm.compare(
+        abm.Scenario(population={"distribution": "uniform", "alternatives": 8}), ["plpr", "average"], 2
+    ).runs
+    assert runs.reached.all()
+    assert runs.rounds.max() > 100
+    assert runs.max_rounds.nunique() == 1
+
+
+def test_a_record_is_simulated_from_its_first_round():
+    scenario = abm.Scenario.example("cmhp_paper")
+    assert abm.compare(scenario, ["average"], 1).runs.rounds[0] == 3
+    assert abm.compare(None, ["average"], 1, preferences=scenario.population.file).runs.rounds[0] == 3
 
 
 def test_a_scenario_may_ask_for_the_published_rules():
@@ -65,6 +80,8 @@ def test_the_summary_by_hand():
             "requests": [0, 10, 20, 30],
             "regret": 0.0,
             "movement": 0.12,
+            "movement_at_target": 0.11,
+            "coalition_led_at_start": [1, 1, 0, 0],
             "least_movement": [0.1, 0.1, np.inf, 0.1],
             "refusers": 5,
             "flagged": [0, 4, 4, 8],
@@ -77,7 +94,9 @@ def test_the_summary_by_hand():
         "success": 0.5,
         "rounds": 11,
         "preservation": 0.9,
-        "requests": 15,
+        "requests": 5,
+        "movement_ratio_at_target": 1.1,
+        "coalition_leads": 0.5,
         "at_round_0": 0.25,
         "hollow": 0.25,
         "precision": 0.75,
@@ -88,6 +107,7 @@ def test_the_summary_by_hand():
     assert summary.iloc[0][list(expected)].to_dict() == pytest.approx(expected)
     assert table(summary)["success %"][0] == "50 [15, 85]"
     assert "barely rose in 1 " in notes(summary)[-1]
+    assert "reached the common target in 1 of 4" in notes(summary)[-1]
 
 
 def test_adaptive_never_points_past_the_group():
@@ -113,6 +133,7 @@ def test_adaptive_leaves_refusers_alone_and_shrinks_its_requests_for_the_cautiou
     assert results.agents.query("behavior == 'non_cooperative'").requests.max() == 1
     assert results.runs.flagged.tolist() == results.runs.refusers_flagged.tolist()
     assert abm.run(abm.Scenario(protocol="adaptive", behaviors={"cautious": 1}), 20).runs.reached.all()
+    assert abm.run(abm.Scenario(protocol="adaptive", behaviors={"cooperative": {"uptake": 0.08}}), 5).runs.reached.all()
 
 
 @pytest.mark.parametrize("mix", [{}, {"non_cooperative": 0.2}, "realistic"])

@@ -85,3 +85,37 @@ def test_a_response_that_is_not_a_number_stops_the_run():
 
     with pytest.raises(ValueError, match="not a number"):
         abm.run(abm.Scenario(behaviors={"lost": 0.5}))
+
+
+def test_a_subclass_needs_a_name_of_its_own():
+    class Nameless(Average):
+        pass
+
+    for use in (lambda: abm.Scenario(protocol=Nameless()), lambda: abm.compare(None, [Nameless()])):
+        with pytest.raises(abm.InputError, match="no name of its own"):
+            use()
+    with pytest.raises(abm.InputError, match="give it a share"):
+        abm.Scenario(behaviors=[BEHAVIORS["tiring"]()])
+
+
+def test_labels_may_be_anything_and_may_change_in_place():
+    class Peeling(Average):
+        name = "peeling"
+
+        def cluster(self, meeting):
+            labels = meeting.memory.setdefault("labels", np.full(meeting.members, -1))
+            labels[: meeting.round] = np.arange(meeting.round)
+            return labels
+
+    assert abm.run(abm.Scenario(protocol="peeling")).rounds.clusters.tolist() == [1, 2, 3, 4]
+
+
+def test_a_run_of_bad_luck_is_no_stall():
+    class Rare(abm.Behavior):
+        name = "rare"
+
+        def respond(self, requests):
+            return requests.luck < 0.05
+
+    scenario = abm.Scenario(protocol=Average(step=1), population={"members": 2}, behaviors={"rare": 1}, max_rounds=500)
+    assert abm.run(scenario, 10).runs.reached.all()

@@ -43,6 +43,16 @@ def test_camps_have_different_favorites(camps):
         assert len(set(utilities(model).argmax(1))) == min(camps, 5)
 
 
+@pytest.mark.parametrize("camps", [2, 3])
+def test_no_camp_has_an_advantage(camps):
+    wins = np.zeros(camps)
+    for seed in range(400):
+        model = generated(seed=seed, camps=camps, members=12)
+        favorites = [utilities(model)[model.population.camps == camp].mean(0).argmax() for camp in range(camps)]
+        wins += np.equal(favorites, utilities(model).mean(0).argmax())
+    assert np.ptp(wins) < 4 * np.sqrt(2 * wins.mean())
+
+
 def test_the_default_group_has_something_to_settle():
     models = [model_of(seed=seed) for seed in range(50)]
     assert max(model.agreement for model in models) < 0.7

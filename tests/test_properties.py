@@ -17,7 +17,14 @@ from helpers import finished, links, model_of, people
 
 every_protocol = pytest.mark.parametrize("protocol", [*PAPERS, "average", "adaptive", "none"])
 unit = st.sampled_from([0.0, 0.5, 1.0]) | st.floats(0, 1)
-MAY_NOT_APPLY = {"preservation_at_target", "flagged", "refusers_flagged", "coalition_won"}
+MAY_NOT_APPLY = {
+    "preservation_at_target",
+    "flagged",
+    "refusers_flagged",
+    "coalition_won",
+    "coalition_led_at_start",
+    "movement_at_target",
+}
 MIXES = [
     {},
     "realistic",

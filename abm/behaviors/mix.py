@@ -29,7 +29,11 @@ def parse_mix(mix: Any) -> dict[str, Behavior]:
             raise unknown("mix of behaviors", mix, PRESETS)
         mix = PRESETS[mix]
     if isinstance(mix, list | tuple) and all(isinstance(behavior, Behavior) for behavior in mix):
-        if len({behavior.name for behavior in mix}) < len(mix):
+        for behavior in mix:
+            if not behavior.model_fields_set:
+                kind = type(behavior).__name__
+                raise InputError(f"behaviors: nobody would be {kind}; give it a share, as in {kind}(share=0.2)")
+        if len({BEHAVIORS.name_of(behavior) for behavior in mix}) < len(mix):
             raise InputError("behaviors: a name is listed twice; list each behavior once")
         mix = {behavior.name: behavior for behavior in mix}
     if not isinstance(mix, Mapping):

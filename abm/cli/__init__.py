@@ -5,6 +5,7 @@ They import the simulator inside `main`, so that help and usage errors come at o
 
 import argparse
 import os
+import shlex
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -29,6 +30,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         module.add_arguments(command)
         command.set_defaults(main=module.main)
     options = parser.parse_args(arguments)
+    options.typed = one_line(shlex.join(["abm", *(sys.argv[1:] if arguments is None else arguments)]))
     try:
         return options.main(options) or 0
     except InputError as error:

@@ -32,6 +32,7 @@ def main(options: argparse.Namespace) -> None:
     from tqdm import tqdm
 
     from abm import export
+    from abm.cli.idle import refuse_idle
     from abm.experiments.compare import DEFAULT_PROTOCOLS, Contest, fair
     from abm.results import AgentRows
     from abm.runner import seeds
@@ -40,6 +41,8 @@ def main(options: argparse.Namespace) -> None:
     names = " ".join(options.protocols or DEFAULT_PROTOCOLS).replace(",", " ").split()
     agents: AgentRows = options.agents if options.out else "none"
     contest = Contest.prepare(scenario, names, targets=options.targets, bound=options.bound, agents=agents)
+    refuse_idle(options.set, scenario, names)
+    scenario = scenario.updated({"max_rounds": contest.entries[0][1].scenario.max_rounds})
     records = contest.records(seeds(scenario.seed, options.runs), options.workers)
     total = options.runs * len(contest.entries)
     progress = tqdm(records, total=total, unit="run", delay=2, leave=False, disable=options.json or None)
@@ -47,7 +50,7 @@ def main(options: argparse.Namespace) -> None:
         return
     comparison = contest.collect(kept)
     if options.out:
-        export.save(comparison, scenario, options.out, summary=comparison.summary)
+        export.save(comparison, scenario, options.out, options.typed, summary=comparison.summary)
     if options.json:
         return
     if scenario.stop == "published":

@@ -34,16 +34,18 @@ def add_output_options(parser: argparse.ArgumentParser) -> None:
 
 def main(options: argparse.Namespace) -> None:
     from abm import export, summary
+    from abm.cli.idle import refuse_idle
     from abm.results import Results
     from abm.runner import Job, records, seeds
 
     scenario = scenario_from(options)
+    refuse_idle(options.set, scenario, [scenario.protocol])
     job = Job.prepare(scenario, agents=options.agents if options.out else "none")
     if not (kept := present(job, records(job, seeds(scenario.seed, options.runs), options.workers), options)):
         return
     results = Results.of(kept)
     if options.out:
-        export.save(results, scenario, options.out)
+        export.save(results, scenario, options.out, options.typed)
     if not options.json:
         print(*map(one_line, summary.describe(results.runs, scenario)), sep="\n")
         if options.out:

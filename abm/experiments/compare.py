@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,17 +11,15 @@ import pandas as pd
 from abm.bound import least_movement
 from abm.errors import InputError
 from abm.experiments.scoreboard import notes, summarize, table
-from abm.protocols import PAPERS, Protocol
+from abm.protocols import PAPERS, PROTOCOLS, Protocol
+from abm.readers import read_inputs
 from abm.results import AgentRows, Record, Results
-from abm.runner import Job, for_each_seed, seeds
+from abm.runner import Job, for_each_seed, scenario_of, seeds
 from abm.scenario import Scenario
 
 DEFAULT_PROTOCOLS = (*PAPERS, "average", "adaptive")
-# Higher than a single run's default, since plpr changes one cell per round.
-SHARED_CAP = 100
+LEAST_CAP = 100
 Protocols = Sequence[str | Protocol] | Mapping[str, str | Protocol]
-
-__all__ = ["Comparison", "Contest", "compare", "summarize", "table"]
 
 
 @dataclass(frozen=True, repr=False)
@@ -56,23 +55,28 @@ class Contest:
         agents: AgentRows = "final",
     ) -> "Contest":
         shared = fair(scenario)
-        if targets is not None and (shared.stop != "common" or len(set(targets)) != len(targets) or not len(targets)):
-            raise InputError("targets need the common stopping rule and distinct values, such as 0.4 0.6 0.8")
+        if targets is not None and not (
+            shared.stop == "common" and np.ndim(targets) and 0 < len(targets) == len({*targets})
+        ):
+            raise InputError("targets need the common stopping rule and a list of distinct values, such as 0.4 0.8")
+        preferences, trust = read_inputs(shared, preferences, trust)
+        if preferences is not None:
+            preferences = replace(preferences, start=replace(preferences.start, clusters=None), later=())
         entries = []
         for target in [None] if targets is None else targets:
             at = {} if target is None else {"gap_closed": target}
             for label, protocol in _labeled(protocols).items():
                 variant = shared.updated({"protocol": protocol} | at | ({"target": None} if at else {}))
-                job = Job.prepare(variant, preferences, trust, agents)
-                # Read once: the other jobs take the same people as they are.
-                preferences, trust = job.population, job.trust
-                entries.append(({"protocol": label} | at, job))
+                entries.append(({"protocol": label} | at, Job.prepare(variant, preferences, trust, agents)))
         formats = {job.scenario.active_protocol.make_format(2, 1).name for _, job in entries}
         if scenario.population.direct and preferences is None and len(formats) > 1:
             raise InputError(
                 "population.direct draws different people for each format, so the comparison would be unfair; "
                 "set population.direct=false"
             )
+        if shared.max_rounds is None:
+            cap = {"max_rounds": _shared_cap([job for _, job in entries])}
+            entries = [(labels, replace(job, scenario=job.scenario.updated(cap))) for labels, job in entries]
         return cls(entries, bound)
 
     def run(self, seed: int) -> list[Record]:
@@ -96,7 +100,7 @@ class Contest:
 
 
 def compare(
-    scenario: Scenario | None = None,
+    scenario: Scenario | str | Path | None = None,
     protocols: Protocols = DEFAULT_PROTOCOLS,
     runs: int = 100,
     *,
@@ -115,19 +119,32 @@ def compare(
     bound: add each run's `least_movement`, a linear program that takes longer than the run.
     The other arguments are as in `abm.run`.
     """
-    scenario = Scenario() if scenario is None else scenario
+    scenario = scenario_of(scenario)
+    if seed is not None:
+        scenario = scenario.updated({"seed": seed})
     contest = Contest.prepare(
         scenario, protocols, targets=targets, bound=bound, preferences=preferences, trust=trust, agents=agents
     )
-    return contest.collect(contest.records(seeds(scenario.seed if seed is None else seed, runs), workers))
+    return contest.collect(contest.records(seeds(scenario.seed, runs), workers))
 
 
 def fair(scenario: Scenario) -> Scenario:
-    """The scenario with the common stopping rule and one cap for all, where it does not choose its own."""
+    """The scenario with the common stopping rule, unless it chooses one, and with no replay.
+
+    Recorded rounds would move the members alike under every protocol, whatever it advised.
+    """
     stop = scenario.stop if "stop" in scenario.model_fields_set else "common"
-    return scenario.updated(
-        {"stop": stop, "max_rounds": SHARED_CAP if scenario.max_rounds is None else scenario.max_rounds}
-    )
+    return scenario.updated({"stop": stop, "population.replay": False if scenario.population.file else None})
+
+
+def _shared_cap(jobs: list[Job]) -> int:
+    """The highest cap that any protocol would give itself on the first seed, so that none fails for being slow."""
+    caps = [LEAST_CAP]
+    for job in jobs:
+        model = job.model(job.scenario.seed)
+        caps.append(model.max_rounds)
+        model.release()
+    return max(caps)
 
 
 def _labeled(protocols: Protocols) -> Mapping[str, str | Protocol]:
@@ -135,7 +152,7 @@ def _labeled(protocols: Protocols) -> Mapping[str, str | Protocol]:
         raise InputError('the protocols to compare should be a list, such as ["cmhp", "plpr"]')
     if isinstance(protocols, Mapping):
         return protocols
-    labeled = {item.name if isinstance(item, Protocol) else item: item for item in protocols}
+    labeled = {PROTOCOLS.name_of(item) if isinstance(item, Protocol) else item: item for item in protocols}
     if len(labeled) < len(protocols):
         raise InputError("a protocol is listed twice; list it once, or label its variants in a mapping")
     return labeled

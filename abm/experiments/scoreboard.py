@@ -17,9 +17,11 @@ SHOWN = {
     "regret": ("regret", ".3f"),
     "at_round_0": ("round 0 %", "percent"),
     "movement_ratio": ("movement/bound", ".2f"),
+    "movement_ratio_at_target": ("at target/bound", ".2f"),
     "precision": ("precision", ".2f"),
     "recall": ("recall", ".2f"),
     "coalition_wins": ("coalition wins %", "percent"),
+    "coalition_leads": ("at the start %", "percent"),
 }
 ALWAYS_SHOWN = list(SHOWN)[:6]
 
@@ -32,8 +34,9 @@ def censored_rounds(runs: pd.DataFrame) -> pd.Series:
 def summarize(runs: pd.DataFrame) -> pd.DataFrame:
     """A row per protocol, and per target if there are several.
 
-    `rounds` counts failures at the cap. `preservation` is interpolated at the target, and so covers only
-    the runs that got there; `movement_ratio` covers the same runs.
+    `rounds` counts failures at the cap. `requests` covers only the successes, since a failure's count
+    depends on when it was given up. `preservation` is interpolated at the target, and so covers only the
+    runs that got there, as do the movement ratios.
     """
     keys = [key for key in ("gap_closed", "protocol") if key in runs]
     groups = runs.groupby(keys, sort=False, observed=True)
@@ -42,14 +45,16 @@ def summarize(runs: pd.DataFrame) -> pd.DataFrame:
 
 def _scores(runs: pd.DataFrame) -> dict[str, Any]:
     at_target = runs["preservation_at_target"].notna()
-    bound = runs.get("least_movement", np.nan)
+    bound = pd.Series(runs.get("least_movement", np.nan), runs.index)
+    bound = bound.where(at_target & np.isfinite(bound) & (bound > 0))
     estimates = {
         "success": share_interval(runs["reached"]),
         "rounds": mean_interval(censored_rounds(runs)),
         "preservation": mean_interval(runs["preservation_at_target"]),
-        "requests": mean_interval(runs["requests"]),
+        "requests": mean_interval(runs["requests"].where(runs["reached"])),
         "regret": mean_interval(runs["regret"]),
-        "movement_ratio": mean_interval((runs["movement"] / bound).where(at_target & np.isfinite(bound) & (bound > 0))),
+        "movement_ratio": mean_interval(runs["movement"] / bound),
+        "movement_ratio_at_target": mean_interval(runs["movement_at_target"] / bound),
         "coalition_wins": share_interval(runs["coalition_won"]),
     }
     scores: dict[str, Any] = {"runs": len(runs)}
@@ -58,6 +63,9 @@ def _scores(runs: pd.DataFrame) -> dict[str, Any]:
     caught, flagged, refusers = (runs[name].sum(min_count=1) for name in ("refusers_flagged", "flagged", "refusers"))
     return scores | {
         "at_round_0": (runs["rounds"] == 0).mean(),
+        "at_target": at_target.mean(),
+        "agreement_start": runs["agreement_start"].mean(),
+        "coalition_leads": runs["coalition_led_at_start"].mean(),
         "at_cap": (runs["stop_reason"] == "max_rounds").mean(),
         "stalled": (runs["stop_reason"] == "stalled").mean(),
         "hollow": hollow(runs).mean(),
@@ -94,7 +102,7 @@ def _cell(row: pd.Series, name: str, style: str) -> str:
 def notes(summary: pd.DataFrame) -> list[str]:
     """How to read the table, and what it would otherwise hide."""
     lines = [
-        "Intervals are 95%. Rounds count failures at the cap.",
+        "Intervals are 95%. Rounds count failures at the cap. Requests are those of the successes.",
         "Preservation is at equal agreement, in the runs that reached the target: read it beside success.",
     ]
     events = {
@@ -105,6 +113,10 @@ def notes(summary: pd.DataFrame) -> list[str]:
     for _, row in summary.iterrows():
         target = f" at {row['gap_closed']}" if "gap_closed" in row else ""
         happened = [f"{text} in {round(row[name] * row['runs']):,}" for name, text in events.items() if row[name]]
+        if row["at_target"] != row["success"]:
+            happened.append(f"reached the common target in {round(row['at_target'] * row['runs']):,}")
         if happened:
             lines.append(f"{row['protocol']}{target} {' and '.join(happened)} of {row['runs']:,} runs.")
+    if (gap := np.ptp(summary["agreement_start"].to_numpy())) > 0.02:
+        lines.append(f"The protocols start up to {gap:.3f} apart in agreement, since linguistic terms round opinions.")
     return lines

@@ -11,7 +11,7 @@ from abm.meeting import Assessment, Grouping, Meeting
 from abm.protocols.controls import AnyFormat
 from abm.settings import share
 
-# The least uptake that is expected of anyone: so low that a refuser is asked again only as a last resort.
+# Less uptake than this is a refusal. It is also the least that we expect, so a refuser is the last resort.
 HOPE = 0.02
 # One who has refused even a move this small, as a share of a cell's range, is left alone.
 SMALLEST_REQUEST = 0.03
@@ -40,8 +40,12 @@ class Ledger:
         ledger, (followed, requested) = meeting.memory["ledger"], meeting.advice_taken()
         heard = requested > TOLERANCE
         ledger.uptake[heard] = np.clip(followed[heard] / requested[heard], 0, 1)
-        refused = meeting.seen_to_refuse()
-        ledger.reach[refused] = ledger.asked[refused] / 2
+        if (advice := meeting.advice) is not None and meeting.previous_reports is not None:
+            cells, size = (advice.members, advice.cells), meeting.format.size
+            before = meeting.previous_reports[cells]
+            # A cell that stays put was too much to ask. One who is merely slow moves every cell a little.
+            balked = advice.members[size(meeting.reports[cells] - before) < HOPE * size(advice.targets - before)]
+            ledger.reach[balked] = ledger.asked[balked] / 2
         return ledger
 
     def expected_uptake(self) -> Array:

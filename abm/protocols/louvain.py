@@ -37,6 +37,11 @@ class Louvain(ClusteredProtocol):
         "log", "The weight of stage t: ln(t)/e + 1, (4/π) arctan t, or ln(t)/e + (4/π) arctan t."
     )
 
+    @property
+    def retries_by_chance(self) -> bool:
+        """Everyone is asked in every round, whatever the subgroups."""
+        return False
+
     def check(self, members: int, format: Format) -> None:
         super().check(members, format)
         self.check_network_size(members)
