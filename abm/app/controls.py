@@ -35,13 +35,19 @@ GENERATING = {
     *("population.slope", "population.hesitancy", "population.direct"),
     *("trust.network", "trust.degree", "trust.shortcuts"),
 }
-READING = {f"population.{name}" for name in ("kind", "columns", "scale", "start_round", "replay")}
+READING = {
+    *(f"population.{name}" for name in ("sheet", "kind", "columns", "scale", "start_round", "replay")),
+    *("trust.sheet", "trust.mutual"),
+}
 # These go with a file that the page cannot take.
 LEFT_OUT = {"hflts.text_column", "hflts.keywords"}
 
 
 def form(scenario: Scenario) -> list[Control]:
-    """Every control that has an effect on this scenario. Those of a protocol say which."""
+    """Every control that has an effect on this scenario. Those of a protocol say which.
+
+    Those for reading a file have its key as their section.
+    """
     top = {control["key"]: control for control in _controls(scenario, "", ("protocol", "seed", *STOPPING))}
     names = list(dict.fromkeys([*PAPERS, *sorted(PROTOCOLS)]))
     top["protocol"] |= {"kind": "choice", "options": names, "help": _about(type(scenario.active_protocol))}
@@ -57,10 +63,10 @@ def form(scenario: Scenario) -> list[Control]:
     for section, members in sections.items():
         for control in members:
             key = control["key"]
-            from_file = f"{key.split('.')[0]}.file" in files
-            if key not in LEFT_OUT | (GENERATING if from_file else READING):
+            file = f"{key.split('.')[0]}.file"
+            if key not in LEFT_OUT | (GENERATING if file in files else READING):
                 prominent = control.get("prominent", key in PROMINENT)
-                controls.append(control | {"section": "Files" if key in READING else section, "prominent": prominent})
+                controls.append(control | {"section": file if key in READING else section, "prominent": prominent})
     return controls
 
 

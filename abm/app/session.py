@@ -78,7 +78,8 @@ class Session:
         self._load(call, Scenario.example(name))
 
     def on_upload(self, call: Call, piece: bytes, key: str, name: str, offset: int) -> None:
-        self.uploads.receive(key, name, offset, piece)
+        with self._lock:
+            self.uploads.receive(key, name, offset, piece)
 
     def on_read(self, call: Call, key: str) -> None:
         """Use the file that has just arrived."""
@@ -132,7 +133,8 @@ class Session:
 
     def _without(self, key: str) -> Scenario:
         """A file takes along the settings for reading it, and the members take along the trust among them."""
-        gone = [key, *controls.READING, "trust.file"] if key == "population.file" else [key]
+        tables = ("population.", "trust.") if key == "population.file" else ("trust.",)
+        gone = [name for name in (*files.UPLOADABLE, *controls.READING) if name.startswith(tables)]
         return self.scenario.updated(dict.fromkeys(gone))
 
     def _try_file(self, call: Call, draft: Scenario) -> None:

@@ -33,7 +33,7 @@ def sentence(model: ConsensusModel, answers: Array, ids_before: Array, switched:
     """The latest round. `ids_before` names the clusters as they were when the moderator gave its advice."""
     results = []
     if model.population.later:
-        results.append("the recorded answers followed")
+        results.append("their recorded answers were replayed")
     elif answers.any():
         followed, refused = (int(np.count_nonzero(answers == kind)) for kind in (FOLLOWED, REFUSED))
         if followed and refused:

@@ -10,7 +10,7 @@ const PROTOCOL_STYLES = [{ stroke: INK }, { stroke: WINE }, { stroke: SLATE }, {
 
 /** lines: { label, values, stroke, dash }. limits: { label, value, stroke }, drawn level. */
 function drawCurves(pen, { round, over }, lines, limits) {
-  const area = plotArea(pen, 22, 128);
+  const area = plotArea(pen, 22, 132);
   const last = Math.max(...lines.map((line) => line.values.length - 1));
   const lowest = (values) => values.reduce((a, b) => Math.min(a, b), 1);
   const y = shareAxis(pen, area, lowest([...lines.map((line) => lowest(line.values)), ...limits.map((limit) => limit.value)]));
@@ -30,7 +30,7 @@ function drawCurves(pen, { round, over }, lines, limits) {
   }
   for (const { label, value, y: height, ...style } of spread(labels, area.top - 6, area.bottom)) {
     pen.line([[area.right + 9, height], [area.right + 21, height]], style);
-    pen.text(pen.fitted(label, 74), area.right + 25, height, { fill: style.width ? INK : MUTED });
+    pen.text(pen.fitted(label, 76), area.right + 25, height, { fill: style.width ? INK : MUTED });
     pen.text(value.toFixed(3), pen.width - 9, height, { align: "right", fill: style.width ? INK : MUTED });
   }
 }

@@ -60,6 +60,6 @@ export const flowFigure = {
         if (height > 7 && at === last) pen.text(colorName(color), x(at) + 7, top + height / 2, { size: 10, fill: MUTED });
       });
     }
-    return "of members between clusters";
+    return "between clusters";
   },
 };

@@ -50,7 +50,8 @@ export class Inspector {
     cluster.style.borderColor = clusterColor(id);
     fill(this.body,
       h("h2", {}, member.name),
-      h("p", {}, cluster, ` weight ${percent(member.weight, 2)} in round ${member.round}`),
+      h("p.note", {}, `in round ${member.round}`),
+      h("p", {}, cluster, ` weight ${percent(member.weight, 2)}`),
       h("p.note", {}, h("b", {}, words(member.behavior)), `: ${member.about}.`),
       h("h3", {}, "Preference"),
       preference(member.scores, run.alternatives, clusterColor(id)),

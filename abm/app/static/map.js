@@ -4,8 +4,9 @@ import { count, percent, words } from "./dom.js";
 import { MARGIN, TOP, frameAt } from "./panel.js";
 import { CIRCLE, COLORS, GRID, INK, MUTED, PAPER, STAR, clusterColor, clusterName, shapesOf } from "./theme.js";
 
+const ASKED = { stroke: INK, width: 0.7, alpha: 0.45 };
 // By `asked` in a frame: followed, refused, or replayed from a record.
-const RINGS = [null, { stroke: INK, width: 0.7, alpha: 0.7 }, { stroke: "#b3122b", width: 1.6 }, { stroke: INK, width: 0.7, alpha: 0.7 }];
+const RINGS = [null, ASKED, { stroke: "#b3122b", width: 1.6 }, ASKED];
 const CROWD = 600;
 const LEGEND_LINE = 17;
 

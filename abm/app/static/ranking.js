@@ -30,6 +30,6 @@ export const rankingFigure = {
       const name = { bold: !place, fill: place ? MUTED : INK };
       pen.text(pen.fitted(run.alternatives[alternative], room + 1, name), area.right + 10, y(place), name);
     });
-    return places < order.length ? `the best ${places} of ${count(order.length)}` : "of the alternatives, best first";
+    return places < order.length ? `the best ${places} of ${count(order.length)}` : "of the alternatives";
   },
 };

@@ -113,13 +113,14 @@ export class Settings {
 
   files() {
     const { link, state } = this;
-    const slots = Object.entries(state.files).map(([key, slot]) =>
+    const slots = Object.entries(state.files).map(([key, slot]) => [
       fileSlot(key, slot, this.error[key], {
         take: (file) => this.attempt(key, upload(link, key, file, state.largest_file)),
         remove: () => this.attempt(key, link.ask("remove", { key })),
         discard: () => this.attempt(key, link.ask("discard")),
       }),
-    );
-    return h("section", {}, h("h3", {}, "Your data"), slots[0], this.rows("Files"), slots.slice(1));
+      this.rows(key),
+    ]);
+    return h("section", {}, h("h3", {}, "Your data"), slots);
   }
 }
