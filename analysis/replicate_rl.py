@@ -10,7 +10,6 @@ from pages import write_table
 from step_rules import FIRST_SEED, PAGE, RULES, even_mix, outcomes, overview
 from tqdm import tqdm
 
-from abm.experiments.intervals import mean_interval
 from abm.learning.groups import DISTRIBUTIONS, SIZES, paper_group
 from abm.learning.settings import PAPER
 from abm.learning.training import train
@@ -41,23 +40,20 @@ def sensitivity(folder):
     rows = []
     for variant, seed in tqdm([(variant, seed) for variant in VARIANTS for seed in range(SEEDS)], "Training"):
         changes = trained(replace(PAPER, steps=STEPS, warmup=WARMUP, seed=seed, **VARIANTS[variant]), obedient, folder)
-        runs = pd.concat(outcomes(paper_group(name, 50).updated(changes), RUNS, FIRST_SEED) for name in DISTRIBUTIONS)
-        rows.append({"variant": variant, "seed": seed, **runs.mean()})
+        runs = {name: outcomes(paper_group(name, 50).updated(changes), RUNS, FIRST_SEED) for name in DISTRIBUTIONS}
+        rows.append({"variant": variant, "polarized": runs["polarized"].rounds.mean(), **pd.concat(runs).mean()})
     return pd.DataFrame(rows)
 
 
 def summary(policies):
-    """Intervals are over training seeds, which vary far more than the mean of the test groups."""
-    return pd.DataFrame(
-        {
-            "Settings": variant,
-            "Rounds, by training seed": ", ".join(f"{rounds:.2f}" for rounds in own.rounds),
-            "Mean rounds": mean_interval(own.rounds),
-            "Agreed": f"{own.reached.mean():.1%}",
-            "Preservation": mean_interval(own.preservation),
-        }
-        for variant, own in policies.groupby("variant", sort=False)
-    )
+    """Every training's own result. A training either works or fails, so a mean with an interval would mislead."""
+    columns = {
+        "Mean rounds": policies.rounds.map("{:.2f}".format),
+        "Polarized groups alone": policies.polarized.map("{:.2f}".format),
+        "Agreed": policies.reached.map("{:.0%}".format),
+        "Preservation": policies.preservation.map("{:.4f}".format),
+    }
+    return pd.DataFrame(columns).groupby(policies.variant, sort=False).agg(", ".join).reset_index(names="Settings")
 
 
 def paper_against_tuned(folder):
