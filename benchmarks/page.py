@@ -20,7 +20,7 @@ from playwright.sync_api import sync_playwright
 from abm import ConsensusModel, Scenario
 from abm.app.server import SOLARA_SETTINGS
 
-CLICKS, WARM_UP = 15, 3
+CLICKS, WARM_UP = 11, 2
 # Members who take little of the advice keep the run going, with advice in every round.
 SETTINGS = {"population.members": 200, "cmhp.threshold": 1, "behaviors.cooperative.uptake": 0.05, "max_rounds": 1000}
 
@@ -32,7 +32,10 @@ TIME_A_CLICK = """async ([label, selector]) => {
     const button = [...document.querySelectorAll("button")].find((node) => node.textContent.trim() === label);
     const start = performance.now();
     button.click();
-    while (read().length < before.length || read().some((value, index) => value === before[index])) await frame();
+    while (read().length < before.length || read().some((value, index) => value === before[index])) {
+        if (performance.now() - start > 60000) throw new Error(`${selector} did not change`);
+        await frame();
+    }
     await frame();
     return performance.now() - start;
 }"""
@@ -116,7 +119,7 @@ def main():
             for members in (200, 5_000, 100_000):
                 tab.type("population.members", members)
                 # The round is shown in the same task that draws all six figures.
-                repaint = click_to_repaint(page, ".abm-round")
+                repaint = click_to_repaint(page, ".abm-view:not([hidden]) .abm-round")
                 rows.append(("`abm serve`, six figures", f"{members:,}", repaint, f"{rounds_per_second(tab):.1f}"))
     print("| Page | Members | Click to repaint (ms) | Rounds a second |\n|---|---|---|---|")
     for name, members, repaint, rate in rows:
