@@ -39,12 +39,13 @@ class PopulationSettings(Settings):
     )
     file: Path | None = setting(None, "Read the members from this file instead of generating them.")
     kind: Kind | None = setting(None, "What the file's answers are. Unset: told from the file, where that is certain.")
-    columns: Annotated[tuple[str, ...] | str | int | None, one_error("names or numbers of columns")] = setting(
+    columns: Annotated[str | int | tuple[str | int, ...] | None, one_error("names or numbers of columns")] = setting(
         None, "The file's columns that hold answers, by name or number, such as 'a,b,c' or '10-15'."
     )
-    scale: Annotated[tuple[float, float] | tuple[str, ...] | str | None, one_error("two numbers, or words")] = setting(
+    scale: Annotated[str | tuple[float | str, ...] | None, one_error("two numbers, or words")] = setting(
         None, "The file's scale from worst to best, such as '1,5' or 'poor,fair,good'. Unset: told from the answers."
     )
+    sheet: str | None = setting(None, "The sheet to read, if the file is a workbook. Unset: the first with a table.")
     start_round: int | None = setting(None, "The round of the file to start from. Unset: its first.")
     replay: bool = setting(True, "Replay the file's later rounds, if it has any, instead of simulating.")
 
@@ -89,9 +90,12 @@ def _opposed_centers(options: int, direct: bool, rng: np.random.Generator) -> Ar
 
 
 def _rival_centers(camps: int, options: int, rng: np.random.Generator) -> Array:
-    """Evenly spaced utilities in a random order, where each camp likes the next camp's favorite least."""
+    """Evenly spaced utilities in a random order, where each camp likes the next camp's favorite least.
+
+    The last camp's next is the first, so that no camp has an advantage.
+    """
     merit = rng.random((camps, options))
-    favorites = np.resize(rng.permutation(options), camps + 1)
-    merit[np.arange(camps), favorites[1:]] = -1
-    merit[np.arange(camps), favorites[:-1]] = 2
+    favorites = np.resize(rng.permutation(options), camps)
+    merit[np.arange(camps), np.roll(favorites, -1)] = -1
+    merit[np.arange(camps), favorites] = 2
     return np.linspace(0.1, 0.9, options)[merit.argsort(1).argsort(1)]

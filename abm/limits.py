@@ -2,6 +2,11 @@
 
 from abm.errors import InputError
 
+# A workbook must also unpack to no more than this.
+FILE_BYTES = 100_000_000
+# A table's rows times its columns, and its rounds times members times questions.
+FILE_CELLS = 25_000_000
+FILE_COLUMNS = 50_000
 MEMBERS = 1_000_000
 ALTERNATIVES = 1_000
 CRITERIA = 100

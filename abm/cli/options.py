@@ -1,6 +1,7 @@
 """The options that the subcommands share."""
 
 import argparse
+import re
 import runpy
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,6 +15,9 @@ if TYPE_CHECKING:
 SHORTHANDS = {
     "protocol": "protocol",
     "preferences": "population.file",
+    "kind": "population.kind",
+    "columns": "population.columns",
+    "scale": "population.scale",
     "trust": "trust.file",
     "members": "population.members",
     "seed": "seed",
@@ -28,6 +32,13 @@ def add_scenario_options(parser: argparse.ArgumentParser, protocol: bool = True)
     parser.add_argument(
         "--preferences", type=Path, metavar="FILE", help="the members' answers, instead of generated ones"
     )
+    parser.add_argument(
+        "--kind", type=str.lower, help="their kind: scores, ranks, likert, pairwise, saaty, pythagorean or hesitant"
+    )
+    parser.add_argument("--columns", metavar="LIST", help="the columns that hold them, such as a,b,c or 10-15")
+    parser.add_argument("--scale", metavar="WORST,BEST", help="their scale, such as 1,5 or poor,fair,good")
+    # Before Python 3.14, argparse takes the value in `--scale -2,2` for an option.
+    parser._negative_number_matcher = re.compile(r"-\.?\d")
     parser.add_argument("--trust", type=Path, metavar="FILE", help="who trusts whom, instead of a generated network")
     parser.add_argument("--members", type=int, metavar="N", help="the number of members to generate")
     parser.add_argument("--seed", type=int, metavar="N", help="the seed of the first run")
@@ -73,4 +84,7 @@ def scenario_from(options: argparse.Namespace, default: "Scenario | None" = None
     scenario = scenario.updated(changes | dict(map(parse_assignment, options.set)))
     if options.members is not None and scenario.population.file is not None:
         raise InputError("--members sizes a generated group, but the members come from a file; leave it out")
+    for name in ("kind", "columns", "scale"):
+        if getattr(options, name) is not None and scenario.population.file is None:
+            raise InputError(f"--{name} describes a file, but none is given; add --preferences FILE")
     return scenario

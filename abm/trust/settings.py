@@ -13,13 +13,11 @@ class TrustSettings(Settings):
     degree: int = setting(10, "About how many others each member trusts.", ge=1, le=1000)
     shortcuts: float = share(0.1, "Share of ring links that lead elsewhere.", when={"network": ("small_world",)})
     homophily: int = setting(
-        5,
-        "Each link goes to the most like-minded of this many random members.",
-        ge=1,
-        le=100,
-        when={"network": ("homophilous",)},
+        5, "A homophilous or rewired link goes to the most like-minded of this many random members.", ge=1, le=100
     )
     file: Path | None = setting(None, "Read the network from this file instead of generating it.")
+    sheet: str | None = setting(None, "The sheet to read, if the file is a workbook. Unset: the first with a table.")
+    mutual: bool = setting(False, "Each link in the file also holds the other way, as a friendship does.")
     similarity_rate: float = share(
         0.0, "Each round, trust in the like-minded grows, and other trust fades, by this share."
     )

@@ -1,0 +1,66 @@
+"""Filling gaps, since protocols need every value. A filled value adds no preference of its own."""
+
+import numpy as np
+
+from abm.arrays import Array
+from abm.formats import Pairwise, Pythagorean
+from abm.formats.hesitant import term_value
+from abm.formats.pairwise import pairs
+from abm.population import Answers
+from abm.readers.wording import counted
+
+
+def complete(values: Array, native: str | None, alternatives: int, largest_term: int = 1) -> tuple[Answers, Array]:
+    """One round's answers without gaps, and which alternatives each member did answer on."""
+    if native == "pairwise":
+        margins, observed = _implied(2 * values[..., 0] - 1, alternatives)
+        filled = np.where(np.isnan(values[..., 0]), (0.5 + margins / 2).clip(0, 1), values[..., 0])
+        return Pairwise(alternatives).answers(filled), observed
+    if native == "pythagorean":
+        terms, observed = _implied(values[..., 0], alternatives)
+        filled = np.where(np.isnan(values), np.nanmean(values, 1, keepdims=True), values)
+        filled[..., 0] = terms
+        format = Pythagorean(alternatives, largest_term=largest_term)
+        return format.answers(format.clip(np.ascontiguousarray(filled))), observed
+    utilities = term_value(values[..., 0], values[..., 1], values[..., 2]) if native else values
+    missing = np.isnan(utilities)
+    observed = np.asarray(~missing.all(2))
+    utilities = _own_means(utilities, missing) if missing.any() else np.ascontiguousarray(utilities)
+    if native:
+        # The value of a single term is its place on the scale, even between two whole terms.
+        top = np.nanmax(values[..., 2], (1, 2), keepdims=True) - 1
+        single = np.stack(np.broadcast_arrays(utilities * top, utilities * top, top + 1), -1)
+        return Answers(utilities, native, np.where(missing[..., None], single, values)), observed
+    return Answers(utilities), observed
+
+
+def describe(missing: Array, paired: bool = False) -> list[str]:
+    if not (count := int(missing.sum())):
+        return []
+    source = "from the member's other judgments" if paired else "with the member's own mean"
+    share = f"{missing.mean():.0%}" if missing.mean() >= 0.01 else "under 1%"
+    return [f"{counted(count, 'gap')} ({share}) filled {source} (the measures use observed values only)"]
+
+
+def _own_means(utilities: Array, missing: Array) -> Array:
+    """A gap takes the member's mean for that alternative, or else its mean over the alternatives."""
+    counts = (~missing).sum(2, keepdims=True)
+    means = np.where(counts > 0, np.nansum(utilities, 2, keepdims=True) / np.maximum(counts, 1), np.nan)
+    means = np.where(counts > 0, means, np.nanmean(means, 1, keepdims=True))
+    return np.where(missing, means, utilities)
+
+
+def _implied(margins: Array, alternatives: int) -> tuple[Array, Array]:
+    """(members, pairs) with each gap as the difference of the scores that best fit the given margins."""
+    first, second = pairs(alternatives)
+    margins, observed = margins.copy(), np.ones((len(margins), alternatives), bool)
+    for member in np.flatnonzero(np.isnan(margins).any(1)):
+        given = ~np.isnan(margins[member])
+        links, lead = np.zeros((2, alternatives, alternatives))
+        links[first[given], second[given]], lead[first[given], second[given]] = 1, margins[member, given]
+        links += links.T
+        # The normal equations of least squares. An alternative that was never judged gets the mean, 0.
+        scores = np.linalg.lstsq(np.diag(links.sum(1)) - links, lead.sum(1) - lead.sum(0), rcond=1e-10)[0]
+        margins[member, ~given] = (scores[first] - scores[second])[~given]
+        observed[member] = links.any(1)
+    return margins, observed

@@ -1,0 +1,115 @@
+"""Finding a table's header among titles, second header rows and totals."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from abm.arrays import Array
+from abm.errors import InputError
+from abm.readers.sheets import read_rows
+from abm.readers.table import Table
+from abm.readers.wording import counted, fold
+
+HEAD_ROWS = 60
+# What SurveyMonkey writes below a question that has one column.
+NO_NAME = ("", "response", "open-ended response")
+SUMMARY = r"(grand |column )?(totals?|sum|mean|average|avg|median|sd|std|stdev|count|minimum|maximum)\W*"
+
+
+def read_cells(path: Path, sheet: str | None = None) -> Table:
+    """A file's table, with any header still among its rows."""
+    table = Table.from_rows(*read_rows(path, sheet))
+    # A table copied from a README keeps the fence around it.
+    fences = [row for row in (0, -1) if len(table.codes) and table.strings(table.codes[row, :1])[0].startswith("```")]
+    if fences:
+        table = table.only(np.delete(np.arange(len(table.codes)), fences))
+    if not len(table.codes):
+        raise InputError(f"{table.name} is empty; export or save it again")
+    return table
+
+
+def with_header(table: Table) -> Table:
+    """The rows below the header, with the columns' names and groups."""
+    above, row = find_header(table)
+    names, groups = table.strings(table.codes[row]), [""] * table.codes.shape[1]
+    if above is not None:
+        heading = ""
+        for column, text in enumerate(table.strings(table.codes[above])):
+            heading = text or heading
+            if fold(names[column]) in NO_NAME:
+                names[column] = text
+            else:
+                groups[column] = heading
+    for column, name in enumerate(names):
+        # Google Forms names the rows of a grid "Question [row]".
+        if grid := re.fullmatch(r"(.*) \[([^][]+)\]", name):
+            groups[column], names[column] = grid.groups()
+    notes = (
+        [f"{counted(skipped, 'row')} above the header skipped"] if (skipped := row if above is None else above) else []
+    )
+    body = replace(table.only(slice(row + 1, None)), header=names, groups=groups, notes=notes)
+    # Files that were joined end to end repeat their header.
+    repeated = (body.codes == table.codes[row]).all(1) & np.isnan(table.numbers[table.codes[row]]).all()
+    return body.only(~repeated) if repeated.any() else body
+
+
+def find_header(table: Table) -> tuple[int | None, int]:
+    """The row of group headings, if there is one, and the first row that names nearly all columns."""
+    head = table.codes[:HEAD_ROWS]
+    filled = head > 0
+    width = filled.sum(1).max()
+    first = int(filled.any(0).argmax())
+    usual = filled.mean(0) > 0.5
+    usual[first] = False
+
+    def names_columns(cells: Array) -> bool:
+        count = cells.sum()
+        return count >= 0.75 * width or (count > max(1, width / 2) and cells[usual].all())
+
+    for row, cells in enumerate(filled):
+        if row + 1 < len(head) and cells.sum() > 1 and not filled[row + 1, first]:
+            completes = (filled[row + 1] & ~cells).any() and names_columns(cells | filled[row + 1])
+            if completes and np.isnan(table.numbers[head[row + 1]]).all() and not names_columns(filled[row + 1]):
+                return row, row + 1
+        if names_columns(cells):
+            adjacent = row > 0 and table.rows[row - 1] == table.rows[row] - 1
+            return (row - 1 if adjacent and filled[row - 1, first + 2 :].any() else None), row
+    return None, 0
+
+
+def without_subheaders(table: Table, is_answer: Callable[[Array], Array]) -> Table:
+    """Without rows of units or question texts below the header: rows of text atop columns of answers."""
+    head = table.codes[:HEAD_ROWS]
+    answers, filled = is_answer(head), ~table.gaps[head]
+    count = 0
+    while count < min(2, len(head) - 2) and not answers[count].any():
+        of_answers = answers[2:].sum(0) > filled[2:].sum(0) / 2
+        if (filled[count] & of_answers).sum() < 2:
+            break
+        count += 1
+    if not count:
+        return table
+    table.notes.append(f"{counted(count, 'row')} of text below the header skipped")
+    if len(set(table.header)) < len(table.header) and not any(table.groups):
+        # Repeated names are headings, and the row below them has the names.
+        names = [name or heading for name, heading in zip(table.strings(head[0]), table.header, strict=True)]
+        table = replace(table, header=names, groups=table.header)
+    return table.only(slice(count, None))
+
+
+def without_footer(table: Table) -> Table:
+    """Without the last rows, where they are labeled as totals or means."""
+    end = len(table.codes)
+    while end > 1:
+        cells = table.codes[end - 1][table.codes[end - 1] > 0]
+        label = re.fullmatch(SUMMARY, fold(table.strings(cells[:1])[0]))
+        # "Average" can also be an answer, but then words follow it.
+        if not label or (label[2] == "average" and np.isnan(table.numbers[cells]).all()):
+            break
+        end -= 1
+    if end < len(table.codes):
+        table.notes.append(f"{counted(len(table.codes) - end, 'row')} of totals skipped")
+    return table.only(slice(end))

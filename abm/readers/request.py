@@ -1,0 +1,91 @@
+"""What the user said about a file: its kind, its columns and its scale."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from abm.distributions import PopulationSettings
+from abm.errors import InputError, unknown
+from abm.readers.table import Table, to_number
+from abm.readers.wording import fold, quoted
+from abm.readers.words import Ladder, own_ladder, steps
+
+Ends = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Request:
+    """ends: the worst and the best number. ladder: the words, from worst to best. At most one is set."""
+
+    kind: str | None = None
+    ends: Ends | None = None
+    ladder: Ladder = ()
+
+    @classmethod
+    def of(cls, settings: PopulationSettings) -> "Request":
+        if not settings.scale:
+            return cls(settings.kind)
+        parts = _scale_parts(settings.scale)
+        numbers = np.array([to_number(part) for part in parts])
+        if len(parts) > 1 and (np.isfinite(numbers).all() and 0 < abs(float(numbers[-1]) - float(numbers[0])) < np.inf):
+            return cls(settings.kind, ends=(float(numbers[0]), float(numbers[-1])))
+        ladder = own_ladder(parts)
+        words = [word for step in ladder for word in step.split("|")]
+        if len(parts) > 1 and np.isnan(numbers).all() and all(words) and len(steps(ladder)) == len(words):
+            return cls(settings.kind, ladder=ladder)
+        raise InputError(
+            f"the scale {quoted(','.join(parts))} is not understood; give the worst and the best number, "
+            "as in 1,5, or each word once from worst to best, as in poor,fair,good"
+        )
+
+
+def _scale_parts(scale: str | Sequence[float | str]) -> list[str]:
+    if not isinstance(scale, str):
+        return [str(part) for part in scale]
+    text = scale.strip().removeprefix("[").removesuffix("]")
+    if ends := re.fullmatch(r"(-?[0-9./]*[0-9]) *(?:to|\.\.|[-–:]) *(-?[0-9./]+)", text):
+        return list(ends.groups())
+    return [part.strip() for part in text.split(";" if ";" in text else ",")]
+
+
+def chosen_columns(table: Table, wanted: str | int | Sequence[str | int]) -> list[int]:
+    """The columns for a list of names, numbers from 1, ranges of either, and headings. A name beats a number."""
+    by_name: dict[str, list[int]] = {}
+    for column, name in enumerate(table.header):
+        by_name.setdefault(fold(name), []).append(column)
+    groups = [fold(group) for group in table.groups]
+
+    def one(key: str) -> int | None:
+        if len(found := by_name.get(key, [])) > 1:
+            raise InputError(f"{table.name} has {len(found)} columns named {quoted(key)}; give their numbers instead")
+        if found:
+            return found[0]
+        return int(key) - 1 if re.fullmatch("[0-9]{1,9}", key) and 1 <= int(key) <= len(groups) else None
+
+    def several(text: str) -> list[int]:
+        key = fold(text)
+        if (column := one(key)) is not None:
+            return [column]
+        for dash in re.finditer(r"[-–:]|\.\.", key):
+            ends = [fold(key[: dash.start()]), fold(key[dash.end() :])]
+            first, last = map(one, ends) if all(ends) else (None, None)
+            if first is not None and last is not None and (ends[0] in by_name) == (ends[1] in by_name):
+                return list(range(min(first, last), max(first, last) + 1))
+        return [column for column, group in enumerate(groups) if group.startswith(key) and not key.isdigit()]
+
+    if isinstance(wanted, str):
+        # A name or a heading may itself hold commas.
+        parts = [wanted] if "," not in wanted or fold(wanted) in (*by_name, *groups) else wanted.split(",")
+    else:
+        parts = [str(wanted)] if isinstance(wanted, int) else [str(part) for part in wanted]
+    columns = []
+    for part in filter(str.strip, parts):
+        if not (found := several(part)):
+            names = [name for name in table.header if name]
+            if len(names) <= 12:
+                raise unknown(f"column of {table.name}", part.strip(), names)
+            raise InputError(f"{table.name} has no column {quoted(part)}; give names, or numbers up to {len(groups)}")
+        columns += found
+    return sorted(set(columns))

@@ -1,0 +1,39 @@
+"""Comparing users' words, and quoting them in messages."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+# The page and scenario files call these kind, columns and scale.
+SET_KIND, SET_COLUMNS, SET_SCALE = (f"set {name} (--{name})" for name in ("kind", "columns", "scale"))
+LONGEST_QUOTE = 40
+
+
+def tidy(text: str) -> str:
+    """A name as it is shown: without stray spaces, and with accents stored in one way."""
+    return " ".join(unicodedata.normalize("NFC", text).split())
+
+
+def fold(text: str) -> str:
+    """A name as it is compared. Spreadsheets turn the id 007 into 7, and pandas turns 7 into 7.0."""
+    folded = " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+    if folded[:1].isdigit() and (whole := re.fullmatch(r"([0-9]+)(?:\.0+)?", folded)):
+        return whole[1].lstrip("0") or "0"
+    return folded
+
+
+def short(text: str) -> str:
+    return text if len(text) <= LONGEST_QUOTE else text[: LONGEST_QUOTE - 3] + "..."
+
+
+def quoted(text: str) -> str:
+    return repr(short(text))
+
+
+def listed(names: Sequence[str], most: int = 6) -> str:
+    shown = ", ".join(map(short, names[:most]))
+    return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
