@@ -11,7 +11,7 @@ from abm.experiments.intervals import Estimate, mean_interval, share_interval
 from abm.learning.groups import DISTRIBUTIONS, cautious, paper_group
 
 PAGE = "docs/learning.md"
-# Neither training nor tuning used these sizes, tolerances or seeds.
+# Training used none of these sizes, tolerances and seeds.
 SIZES = (20, 50, 100, 200)
 TOLERANCES = (0.08, 0.12, 0.15, 0.25, (0.05, 0.3))
 FIRST_SEED = 1_000_000

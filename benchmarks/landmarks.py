@@ -45,7 +45,7 @@ def rows_for(scenario, seed):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--members", type=int, default=1200, help="above 1,000, where the approximations start")
-    parser.add_argument("--runs", type=int, default=5)
+    parser.add_argument("--runs", type=int, default=20)
     options = parser.parse_args()
     finish(abm.Scenario(protocol="hflts"), 0)
     rows = []
