@@ -1,5 +1,6 @@
 """Which columns hold answers, which say whose they are, and which are left out."""
 
+import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from itertools import groupby
@@ -47,6 +48,9 @@ class Looks:
             return WORD
         if word in words.steps(words.YES_NO):
             return YES_NO
+        if re.fullmatch(r"[0-9.,]+ [a-z]+|[$€£¥] ?[0-9.,]+|[0-9.,]+ ?[$€£¥]", word):
+            # A score with a unit is to be named as broken, rather than left out with its column.
+            return NUMBER
         terms = phrases.split_terms(text)[1]
         if all(
             term in self.own or term in words.known_words() or phrases.subscript(term) is not None for term in terms

@@ -87,7 +87,7 @@ def without_subheaders(table: Table, is_answer: Callable[[Array], Array]) -> Tab
     count = 0
     while count < min(2, len(head) - 2) and not answers[count].any():
         of_answers = answers[2:].sum(0) > filled[2:].sum(0) / 2
-        if (filled[count] & of_answers).sum() < 2:
+        if (filled[count] & of_answers).sum() < (2 if filled[count, 0] else 1):
             break
         count += 1
     if not count:

@@ -51,7 +51,8 @@ def _text_rows(path: Path) -> Iterator[Sequence[str]]:
     text = read_text(path)
     # Rows without content say nothing of the dialect, and neither does Excel's hint, such as `sep=;`.
     lines = (line for line in text[:SAMPLE_CHARACTERS].split("\n") if re.match(r"(?!sep=|#\s)\W*\w", line))
-    sample = "\n".join(islice(lines, SAMPLE_LINES))
+    # Nor do the commas inside a triple or a set of terms.
+    sample = re.sub(r"<[^<>\n]*>|\([^()\n]*\)|\{[^{}\n]*\}|\x00", "0", "\n".join(islice(lines, SAMPLE_LINES)))
     spaces = "" if path.suffix.lower() in (".csv", ".tsv") else " "
     dialect = Detector().detect(sample, delimiters=",;\t|" + spaces, method="consistency")
     delimiter = (dialect and dialect.delimiter) or ","

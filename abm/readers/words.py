@@ -54,7 +54,7 @@ QUALITIES = ("important", "likely", "satisfied", "useful", "interested")
 
 def plain(text: str) -> str:
     """An answer without what surveys put around its words, as in "3 - Neither agree nor disagree (neutral)"."""
-    word = re.sub(r"^\(?[0-9]+ ?[-–=:.)] ?(?=[^\W\d])| \([^()]*\)$|\.$", "", fold(text))
+    word = re.sub(r"^\(?[0-9]+ ?[-–=:.)] ?(?=[^\W\d])| \([^()]*\)$", "", fold(text))
     return "neither" if word.startswith("neither ") else word
 
 
