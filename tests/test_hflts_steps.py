@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 import abm
 from abm.population import Answers, Population
 from abm.protocols import Hflts
+from abm.protocols.hflts_refusals import acceptable_move, share_taken
 
 RULES = ("ddpg", "fixed", "random", "linear", "greedy", "backoff")
 
@@ -54,19 +55,15 @@ def test_backoff_is_greedy_among_the_obedient(seed):
     assert steps_of(finished("backoff", seed)) == pytest.approx(steps_of(finished("greedy", seed)))
 
 
-def test_backoff_by_hand():
+def test_backoff_by_hand(monkeypatch):
     # Six members lie 0.2, 0.4 and 0.5 to each side of the group, and refuse moves above 0.25. A step of 0.73 would
     # do, but only the nearest pair moves. The rest might refuse anything, until a round in which nobody moves
     # halves the smallest move asked, to 0.2. Within that, a step of 0.4 moves both pairs, and 0.5 only one.
     first = 0.5 + np.array([-0.5, -0.4, -0.2, 0.2, 0.4, 0.5])
     population = Population(Answers(np.stack([first, 1 - first], 1)[..., None]))
-
-    class OneCluster(Hflts):
-        def cluster(self, meeting):
-            return np.zeros(meeting.members, np.int64)
-
+    monkeypatch.setattr(Hflts, "cluster", lambda _, meeting: np.zeros(meeting.members, np.int64))
     scenario = abm.Scenario(
-        protocol=OneCluster(step_rule="backoff"),
+        protocol=Hflts(step_rule="backoff"),
         trust={"network": "none"},
         behaviors={"cautious": {"share": 1, "tolerance": 0.25}},
     )
@@ -77,7 +74,10 @@ def test_backoff_by_hand():
 
 
 def test_backoff_does_not_shrink_for_members_who_refuse_everything():
-    assert steps_of(finished("backoff", behaviors={"non_cooperative": 0.2}))[:2] == [1, 1]
+    model = abm.ConsensusModel(abm.Scenario(protocol=Hflts(step_rule="backoff"), behaviors={"non_cooperative": 0.3}))
+    model.step()
+    assert 0 < share_taken(model.moderator.meeting) < 1
+    assert acceptable_move(model.moderator.meeting) == 1
 
 
 @pytest.mark.parametrize("rule", ["backoff", "ddpg"])
