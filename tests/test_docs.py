@@ -1,0 +1,64 @@
+"""The documentation's examples run, and its links and reference are current."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+
+import pytest
+
+import abm
+from abm.protocols import PAPERS
+from abm.reference import entries
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.DOTALL | re.MULTILINE)
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")], ids=lambda page: page.name)
+def test_python_examples_run(page, tmp_path):
+    shutil.copytree(ROOT / "scenarios", tmp_path / "scenarios")
+    (tmp_path / "example.py").write_text("\n".join(blocks(page, "python")), "utf-8")
+    environment = os.environ | {"MPLBACKEND": "Agg"}
+    done = subprocess.run([sys.executable, "example.py"], cwd=tmp_path, env=environment, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+
+
+@pytest.mark.parametrize("name", ["model.md", "settings.md"])
+def test_scenario_examples_run(name):
+    for block in blocks(ROOT / "docs" / name, "toml"):
+        assert abm.run(abm.Scenario(**tomllib.loads(block))).runs.rounds[0] > 0
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere_and_tables_are_filled(page):
+    text = page.read_text("utf-8")
+    for target, anchor in re.findall(r"\]\((?!http)([^)#\s]+)#?([^)]*)\)", text):
+        assert (page.parent / target).exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", (page.parent / target).read_text("utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+    assert not re.search(r"<!-- table:\S+ -->\s*<!-- /table -->", text)
+
+
+def test_the_settings_page_has_every_key():
+    page = (ROOT / "docs/settings.md").read_text("utf-8")
+    assert [entry.key for entry in entries(brief=True) if f"`{entry.key}`" not in page] == []
+
+
+def test_the_measures_page_has_every_column():
+    page, results = (ROOT / "docs/measures.md").read_text("utf-8"), abm.run()
+    assert [name for name in (*results.runs, *results.rounds, *results.agents) if f"`{name}`" not in page] == []
+
+
+@pytest.mark.parametrize("name", [*PAPERS, "adaptive"])
+def test_protocol_pages_have_one_shape(name):
+    sections = re.findall(r"^## (.*)", (ROOT / f"docs/protocols/{name}.md").read_text("utf-8"), re.MULTILINE)
+    assert sections == ["Steps", "Parameters", "Our readings", "What reproduces", "What does not"]
