@@ -104,6 +104,15 @@ def test_accepted_advice_gives_equation_21():
     assert_allclose(centers[advice.details["cluster"], advice.cells[0]], collective[advice.cells[0]])
 
 
+def test_pooling_only_what_changed_equals_pooling_everything():
+    model = model_of(protocol="plpr", behaviors={"cautious": 0.3}, population={"direct": True})
+    for _ in range(10):
+        model.step()
+        grouping = model.moderator.grouping
+        centers = plwa(model.group.reports, grouping.labels, grouping.within)
+        assert_allclose(model.moderator.assessment.collective, grouping.combine(centers), rtol=1e-12)
+
+
 def test_a_level_of_zero_gives_no_nan():
     model = finished(plpr_model([certain(5, 5, 5), certain(-5, -5, -5)], 3))
     assert model.history.rounds[0].level == 0

@@ -21,15 +21,17 @@ def pairs(alternatives: int) -> tuple[Array, Array]:
 @compiled
 def net_margins(values: Array, alternatives: int, tie: float, scale: float) -> Array:
     """Each alternative's mean margin over all, times `scale`: (members, pairs) to (members, alternatives)."""
-    margins = np.zeros((len(values), alternatives))
+    margins, factor = np.zeros((len(values), alternatives)), scale / alternatives
     for member in range(len(values)):
         cell = 0
         for first in range(alternatives):
+            won = 0.0
             for second in range(first + 1, alternatives):
-                margin = (values[member, cell] - tie) * (scale / alternatives)
-                margins[member, first] += margin
+                margin = (values[member, cell] - tie) * factor
+                won += margin
                 margins[member, second] -= margin
                 cell += 1
+            margins[member, first] += won
     return margins
 
 

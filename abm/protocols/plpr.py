@@ -57,7 +57,7 @@ class Plpr(ClusteredProtocol):
 
     def measure(self, meeting: Meeting, grouping: Grouping) -> Assessment:
         """Eqs. 14 to 19: each cluster's consensus index (CCI) and non-cooperative degree (NCBD)."""
-        centers = meeting.format.pool(meeting.opinions, grouping.labels, grouping.within)
+        centers = _centers(meeting, grouping)
         collective = grouping.combine(centers)
         gaps, cci, ncbd, level = _indices(centers, collective, grouping.weights, 2 * self.largest_term + 1)
         return Assessment(level, level >= self.threshold - TOLERANCE, collective, {"cci": cci, "ncbd": ncbd}, gaps)
@@ -88,6 +88,28 @@ class Plpr(ClusteredProtocol):
         """Those whom the penalties have left with less weight than they would have without them."""
         standing = meeting.memory["standing"]
         return standing < meeting.memory["unpenalized"].member_weights @ standing * (1 - TOLERANCE)
+
+
+def _centers(meeting: Meeting, grouping: Grouping) -> Array:
+    """Eq. 14. It takes two logarithms per value, so only the pairs that changed are pooled again."""
+    opinions, within, centers = meeting.memory.get("centers", (None, None, None))
+    if within is grouping.within:
+        cells = _changed_cells(opinions, meeting.opinions)
+        centers[:, cells] = meeting.format.pool(meeting.opinions.take(cells, 1), grouping.labels, within)
+    else:
+        centers = meeting.format.pool(meeting.opinions, grouping.labels, grouping.within)
+    meeting.memory["centers"] = meeting.opinions, grouping.within, centers
+    return centers
+
+
+@compiled
+def _changed_cells(before: Array, now: Array) -> Array:
+    old, new = before.reshape(len(now), -1), now.reshape(len(now), -1)
+    changed = np.zeros(new.shape[1], np.bool_)
+    for member in range(len(new)):
+        for place in range(len(changed)):
+            changed[place] |= old[member, place] != new[member, place]
+    return np.flatnonzero(changed[0::3] | changed[1::3] | changed[2::3])
 
 
 @compiled
