@@ -116,14 +116,15 @@ def test_the_texts_are_weighed_once_until_they_change(scenario, monkeypatch):
     monkeypatch.setattr(criterion_weights, "tfidf_weights", lambda *given: calls.append(1) or tfidf_weights(*given))
     abm.run(scenario, 5)
     assert len(calls) == 1
-    scenario.active_protocol.texts.write_text("water\ndry\nstill dry\n")
-    assert abm.ConsensusModel(scenario).history.rounds[0].details["criterion_weights"].tolist() == [0, 1]
+    scenario.active_protocol.texts.write_text("water\nboat\ndry\n")
+    assert abm.ConsensusModel(scenario).history.rounds[0].details["criterion_weights"].tolist() == [0.5, 0.5]
 
 
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
         ({"hflts.keywords": None}, "both texts and keywords"),
+        ({"hflts.keywords": {"c1": ["resque"], "c2": ["water"]}}, "'c1' would not count"),
         ({"hflts.texts": None}, "both texts and keywords"),
         ({"hflts.criterion_weights": [1, 2]}, "leave one out"),
         ({"population.criteria": 3}, "2 criteria have keywords, but the group has 3"),

@@ -59,7 +59,15 @@ def _weights_from_file(file: Stamp, column: str | None, keywords: tuple) -> Mapp
     # The readers import the scenario, which imports the protocols.
     from abm.readers.texts import read_texts
 
-    return tfidf_weights(read_texts(file.path, column), dict(keywords))
+    weights = tfidf_weights(read_texts(file.path, column), dict(keywords))
+    for criterion, weight in weights.items():
+        # Nobody looks at a run's weights, so a misspelled keyword would drop a criterion unnoticed.
+        if not weight:
+            raise InputError(
+                f"the criterion {criterion!r} would not count: its keywords are in none of the texts, or in nearly "
+                "all; check them, or set criterion_weights instead"
+            )
+    return weights
 
 
 def _terms(criterion: str, words: Iterable[str]) -> set[str]:
