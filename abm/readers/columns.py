@@ -112,7 +112,7 @@ def _unnamed_ids(table: Table, look: list[int], roles: dict[str, int], free: set
         name, codes = table.header[column], table.codes[:, column]
         nameless = column == first and names.is_named(name, "|unnamed 0|no|nr|number|index|code")
         own = look[column] == TEXT and column == first and not names.is_named(name, names.NEVER_ANSWERS)
-        if nameless or own or names.is_named(name, ".* id|[a-z]id"):
+        if nameless or own or names.is_named(name, ".* id|[prsux]id"):
             # Ids recur in a table with rounds or a row per alternative.
             recurring = nameless or {"round", "alternative", "criterion", "first"} & roles.keys()
             if codes.any() and (recurring or (codes.all() and len(np.unique(codes)) == len(codes))):
@@ -182,6 +182,13 @@ def _answers(
         )
     if values and len(answers) > 1:
         raise _which(table, f"{listed([table.title(column) for column in answers])} may be criteria or not")
+    if all(names.is_named(header[column], names.NUMBERED_PERSON) for column in answers):
+        raise InputError(
+            f"{table.name} seems to have a column per member ({listed([header[column] for column in answers], 3)}); "
+            f"transpose it so that each member has a row, or {SET_COLUMNS} if these are the alternatives"
+        )
+    # Whatever its name, a column amid the answers may be one: the weight of a laptop, or the state ID.
+    doubtful += [column for column in range(answers[0], answers[-1]) if column not in answers]
     doubtful = [column for column in doubtful if look[column] == look[answers[0]]]
     if look[answers[0]] == NUMBER:
         answers, doubtful = _on_one_scale(table, answers, doubtful, request)
@@ -207,18 +214,21 @@ def _one_block(table: Table, columns: list[int], look: list[int], least: int) ->
 def _on_one_scale(
     table: Table, answers: list[int], doubtful: list[int], request: Request
 ) -> tuple[list[int], list[int]]:
-    """The answers without serial numbers, and the columns that might belong with them."""
+    """The answers without serial numbers and totals, and the columns that might belong with them."""
     values = {column: table.numbers[table.codes[: SAMPLE * 10, column]] for column in (*answers, *doubtful)}
     serial = [c for c in answers if len(values[c]) >= SERIAL_ROWS and (np.diff(values[c]) == 1).all()]
     answers = [column for column in answers if column not in serial] or answers
+    *others, last = answers
+    if others and scales.sums_up(values[last], np.array([values[column] for column in others])):
+        answers, doubtful = others, [*doubtful, last]
     values = {column: np.abs(found[~np.isnan(found)]) for column, found in values.items()}
     tops = sorted(values[column].max(initial=0) for column in answers)
     top = max(map(abs, request.ends)) if request.ends else scales.usual_top(tops[(len(tops) - 1) // 2])
-    doubtful = [column for column in (*doubtful, *serial) if len(values[column]) and values[column].max() <= top]
+    far = {column for column, found in values.items() if len(found) and np.median(found) > 2 * max(top, 5)}
+    doubtful = [column for column in doubtful if column not in far]
+    doubtful += [column for column in serial if values[column].max() <= top]
     if request.ends is None:
-        doubtful += [
-            column for column in answers if len(values[column]) and np.median(values[column]) > 2 * max(top, 5)
-        ]
+        doubtful += [column for column in answers if column in far]
     return answers, doubtful
 
 

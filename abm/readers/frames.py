@@ -19,7 +19,9 @@ def frame_table(frame: pd.DataFrame, name: str = "the DataFrame") -> Table:
     check_size(name, *frame.shape)
     header = [": ".join(map(str, filter(_is_name, key))) if isinstance(key, tuple) else str(key) for key in frame]
     columns = [values for _, values in frame.items()]
-    if frame.index.name is not None or not frame.index.equals(pd.RangeIndex(len(frame))):
+    # Row numbers start again in frames that were joined end to end.
+    restarts = frame.index.dtype.kind == "i" and frame.index.has_duplicates and frame.index[0] == 0 != frame.index[1]
+    if frame.index.name is not None or not (restarts or frame.index.equals(pd.RangeIndex(len(frame)))):
         header = ["" if level is None else str(level) for level in frame.index.names] + header
         columns = [pd.Series(frame.index.get_level_values(level)) for level in range(frame.index.nlevels)] + columns
     texts, cells = encode([_as_text(values) for values in columns])

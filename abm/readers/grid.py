@@ -14,7 +14,7 @@ from abm.errors import InputError
 from abm.readers import names
 from abm.readers.columns import Columns
 from abm.readers.table import Table, to_number
-from abm.readers.wording import SET_COLUMNS, fold, quoted
+from abm.readers.wording import MATRIX_LAYOUT, SET_COLUMNS, fold, quoted
 
 # Each cell's index, broadcastable to (rows, answer columns), and the names that it indexes.
 Axis = tuple[Array, list[str]]
@@ -105,6 +105,8 @@ def _repeat(table: Table, columns: Columns, cells: list[int]) -> InputError:
             f"rename one, or {SET_COLUMNS}"
         )
     problem = f"already answered this in row {table.rows[row]}; remove one, give each its own id, or add a round column"
+    if "alternative" not in columns.roles:
+        problem += f"; for pairwise matrices, {MATRIX_LAYOUT}"
     return table.error(other_row, columns.roles["member"], problem)
 
 

@@ -9,6 +9,8 @@ import numpy as np
 
 from abm.arrays import Array
 from abm.errors import InputError
+from abm.readers import scales
+from abm.readers.names import is_named
 from abm.readers.sheets import read_rows
 from abm.readers.table import Table
 from abm.readers.wording import counted, fold
@@ -16,7 +18,12 @@ from abm.readers.wording import counted, fold
 HEAD_ROWS = 60
 # What SurveyMonkey writes below a question that has one column.
 NO_NAME = ("", "response", "open-ended response")
-SUMMARY = r"(grand |column )?(totals?|sum|mean|average|avg|median|sd|std|stdev|count|minimum|maximum)\W*"
+SUMMARY = (
+    r"((grand|column|overall|group) )?(totals?|sum|mean|average|avg|median|count|minimum|maximum|variance"
+    r"|std|st(d|andard)? ?dev(iation)?)( (score|rating|rank|points)s?)?"
+)
+# These are also people's names and initials, so they count only below another summary, or as Min above Max.
+SHORT_SUMMARY = "min|max|sd|n|[0-9]+%"
 
 
 def read_cells(path: Path, sheet: str | None = None) -> Table:
@@ -93,23 +100,50 @@ def without_subheaders(table: Table, is_answer: Callable[[Array], Array]) -> Tab
     if not count:
         return table
     table.notes.append(f"{counted(count, 'row')} of text below the header skipped")
-    if len(set(table.header)) < len(table.header) and not any(table.groups):
+    if any(text.startswith('{"ImportId"') for text in table.strings(head[count - 1])) or (
+        count == 1 and sum(bool(re.fullmatch(r"Q[0-9._]+", name)) for name in table.header) > 1
+    ):
+        table = _with_question_texts(table, table.strings(head[0]))
+    elif len(set(table.header)) < len(table.header) and not any(table.groups):
         # Repeated names are headings, and the row below them has the names.
         names = [name or heading for name, heading in zip(table.strings(head[0]), table.header, strict=True)]
         table = replace(table, header=names, groups=table.header)
     return table.only(slice(count, None))
 
 
+def _with_question_texts(table: Table, texts: list[str]) -> Table:
+    """Qualtrics names a column Q1_2, and writes "Question - row" below it. Only that text shows what was asked."""
+    names, groups = [], []
+    for code, text in zip(table.header, texts, strict=True):
+        in_grid = "_" in code and " - " in text
+        names.append(text.rpartition(" - ")[2] if in_grid else text or code)
+        groups.append(code.rpartition("_")[0] if in_grid else "")
+    return replace(table, header=names, groups=groups, aliases=table.header)
+
+
 def without_footer(table: Table) -> Table:
     """Without the last rows, where they are labeled as totals or means."""
-    end = len(table.codes)
-    while end > 1:
-        cells = table.codes[end - 1][table.codes[end - 1] > 0]
-        label = re.fullmatch(SUMMARY, fold(table.strings(cells[:1])[0]))
+    end, below = len(table.codes), ""
+    for row in range(end - 1, 0, -1):
+        cells = table.codes[row][table.codes[row] > 0]
+        label = fold(table.strings(cells[:1])[0])
         # "Average" can also be an answer, but then words follow it.
-        if not label or (label[2] == "average" and np.isnan(table.numbers[cells]).all()):
+        answer = label == "average" and np.isnan(table.numbers[cells]).all()
+        if (is_named(label, SUMMARY) and not answer) or (label, below) == ("min", "max"):
+            end = row
+        elif not re.fullmatch(SHORT_SUMMARY, label):
             break
-        end -= 1
+        below = label
     if end < len(table.codes):
         table.notes.append(f"{counted(len(table.codes) - end, 'row')} of totals skipped")
     return table.only(slice(end))
+
+
+def check_last_row(table: Table, answers: list[int]) -> None:
+    """Refuse totals without a label, which would count as a member."""
+    values = table.numbers[table.codes[:, answers]]
+    if scales.sums_up(values[-1], values[:-1]):
+        raise InputError(
+            f"{table.name}, row {table.rows[-1]}, holds the sums or means of the rows above it; remove it, "
+            "or if it is a member, add a member column"
+        )

@@ -1,5 +1,6 @@
 """Trust from a table: an edge list or a matrix."""
 
+import re
 from collections.abc import Collection
 from dataclasses import replace
 
@@ -8,7 +9,7 @@ import numpy as np
 from abm.arrays import Array
 from abm.errors import InputError
 from abm.readers import headers, names
-from abm.readers.links import NOT_A_STRENGTH, STRENGTH, Links
+from abm.readers.links import NOT_A_STRENGTH, ONE_LINK_PER_ROW, STRENGTH, Links
 from abm.readers.table import Table, to_number
 from abm.readers.wording import fold, listed
 
@@ -83,11 +84,19 @@ def _matrix(table: Table, columns: list[int], labels: int | None, header: list[s
     )
 
 
+def _is_index(table: Table, column: int) -> bool:
+    """Whether a column holds the row numbers that pandas and R write."""
+    unnamed = any(table.header) and names.is_named(table.header[column], "|unnamed 0|index")
+    return unnamed and not np.isnan(table.numbers[table.codes[:, column]]).any()
+
+
 def _edge_list(table: Table, used: list[int], members: Collection[str]) -> Links:
     header = table.header
     ends = [found[0] for pattern in (SOURCE, TARGET) if (found := names.find(header, pattern))]
     weighted = [column for column in names.find(header, STRENGTH) if column not in ends]
     rest = [column for column in used if column not in (*ends, *weighted[:1])]
+    if len(ends) != 1 and len(used) > 2 and _is_index(table, used[0]):
+        rest.remove(used[0])
     if len(ends) < 2:
         ids = [
             c for c in rest if any(fold(text) in members for text in table.strings(np.unique(table.codes[:1000, c])))
@@ -97,6 +106,9 @@ def _edge_list(table: Table, used: list[int], members: Collection[str]) -> Links
         rest = [column for column in rest if column not in ends]
     if len(ends) < 2:
         raise InputError(f"{table.name} is neither an edge list nor a matrix; give it the columns source and target")
+    stem = re.sub("[0-9]+", "#", header[ends[1]])
+    if "#" in stem and any(re.sub("[0-9]+", "#", header[column]) == stem for column in rest):
+        raise InputError(f"{table.name} names several trusted people in a row; {ONE_LINK_PER_ROW}")
     numeric = [c for c in rest if (~np.isnan(table.numbers[table.codes[:, c]])).any()]
     numeric = [c for c in numeric if not (header[c] and names.is_named(header[c], f"{names.NEVER_ANSWERS}|time|year"))]
     if any(not header[column] for column in numeric) and any(header):

@@ -17,6 +17,7 @@ from abm.textfiles import read_text
 
 STRENGTH = "weight|strength|trust|value|score|rating|level|degree|trust (level|degree|score|value)"
 NOT_A_STRENGTH = "is no strength of trust; give a number from 0, or no trust as 0"
+ONE_LINK_PER_ROW = "give each link its own row, with the columns source and target"
 
 
 @dataclass(frozen=True)

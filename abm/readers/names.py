@@ -15,11 +15,11 @@ ROLES = {
     "member": (rf"({PEOPLE}) ?(id|no|nr|number|code)?", "id", rf"(({PEOPLE}|full|your) ?)?name", "e ?mail( address)?"),
     "round": ("round( no| number)?",),
     "cluster": ("cluster",),
-    "weight": ("(member )?weights?",),
+    "weight": (rf"(({PEOPLE}) )?weights?",),
     "behavior": ("behaviou?r",),
     "hesitancy": ("hesitancy",),
     "granularity": ("granularity",),
-    "alternative": (rf"(?!comment$)({THINGS})s? ?(id|name)?",),
+    "alternative": (rf"(?!comment$)({THINGS})s? ?(id|name)?", "variable"),
     "criterion": ("criterion|criteria|attribute",),
     "first": (rf"first( ({THINGS}))?|({THINGS}) ?[1ai]|left",),
     "second": (rf"second( ({THINGS}))?|({THINGS}) ?[2bj]|right",),
@@ -30,7 +30,7 @@ NEVER_ANSWERS = (
     rf"|.* id|id .*|({PEOPLE}|u|uu|p|x|case|row|session|record)?id|({PEOPLE})( no| nr| number| code)?|no|nr|num|number"
     r"|index|row|case|serial|code|unnamed [0-9]+|(.* )?(timestamp|date|datetime)|(start|end|completion|response) time"
     r"|duration( in)? (seconds|minutes|s|sec|min)|submitted( at)?|(created|updated|started) at|ip( address)?|finished"
-    r"|n (comments|votes|agree|disagree)"
+    r"|n (comments|votes|agree|disagree)|response type|progress"
     r"|(what is your |your |respondent )?(age|gender|sex)( group| range| years| in years)?"
     r"|how old are you|(year of birth|birth ?year|yob)|zip( ?code)?|post(al)? ?code|phone( number)?|race|ethnicity"
     r"|(location )?(latitude|longitude)|marital status|household (income|size)|(education|income) level|consent"
@@ -39,9 +39,13 @@ NEVER_ANSWERS = (
 # These can also be something to vote on, such as a budget for education.
 OFTEN_NOT_ANSWERS = (
     r"education|income|salary|time|duration|year|month|day|wave|region|country|state|city|district|location|language"
-    r"|status|progress|group|team|class|cohort|condition|treatment|department|role|occupation|employment|experience"
-    r"|seniority|tenure|party|religion|children|male|female|average|score|rating|rank"
+    r"|status|group|team|class|cohort|condition|treatment|department|role|occupation|employment|experience"
+    r"|seniority|tenure|party|religion|children|male|female|average|score|rating|rank|edu|s n|sd|std|min|max"
+    r"|overall( score| rating)?|confidence|expertise|importance|(group|team|class) (no|number|code)"
+    r"|(.* )?(age|gender|sex|ethnicity|nationality|income|total|sum|mean|average|avg|duration|attention check"
+    r"|years? (of|in|at)|(education|experience) level|level of education|time (taken|spent)|how old)( .*)?"
 )
+NUMBERED_PERSON = rf"({PEOPLE}) ?([0-9]+|[a-z])"
 CHOICE = r"(.* )?([0-9]+(st|nd|rd|th)|first|second|third) (choice|preference|place)"
 PAIR_MARKS = r" ?> ?| vs\.? | versus "
 # These also stand inside ordinary names, so they mark pairs only where every pair has a column.

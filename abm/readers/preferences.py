@@ -26,13 +26,16 @@ def read_table(table: Table, scenario: Scenario, from_file: bool = True, all_col
     table = _keeping_words(table, request)
     looks = columns.Looks(table, request)
     if from_file:
-        table = headers.without_subheaders(headers.with_header(table), lambda codes: looks.of(codes) != columns.TEXT)
+        table = headers.with_header(table)
+    table = headers.without_subheaders(table, lambda codes: looks.of(codes) != columns.TEXT)
     table = _without_empty_rows(headers.without_footer(table))
     summary.check_members(table.name, len(table.codes))
     chosen = chosen_columns(table, settings.columns) if settings.columns else None
     found = columns.assign(table, looks, request, chosen or (list(range(len(table.header))) if all_columns else None))
     if from_file:
         _check_header(table, found)
+        if "member" not in found.roles:
+            headers.check_last_row(table, found.answers)
     grid = arrange(table, found, request.kind)
     _check_answers(grid)
     largest_term = _largest_term(scenario)

@@ -10,7 +10,7 @@ from abm.readers import names, phrases, scales, summary, words
 from abm.readers.columns import NUMBER, TEXT
 from abm.readers.grid import Grid
 from abm.readers.request import Ends, Request
-from abm.readers.wording import SET_KIND, SET_SCALE
+from abm.readers.wording import MATRIX_LAYOUT, SET_KIND, SET_SCALE
 
 MOST_TERMS = 101
 
@@ -74,6 +74,10 @@ def _scores_or_ranks(grid: Grid, numbers: Array, ends: Ends | None) -> str:
     header = [grid.table.header[column] for column in grid.columns.answers]
     if len(header) == 1 and names.is_named(header[0], "rank|ranking|score|rating"):
         return "ranks" if names.is_named(header[0], "rank.*") else "scores"
+    if scales.could_be_matrices(_rankings(numbers)):
+        raise InputError(
+            f"{grid.table.name} looks like pairwise matrices; {MATRIX_LAYOUT}, or {SET_KIND} to scores if it is not"
+        )
     longest = _longest_ranking(grid)
     # A scale settles the matter, unless it may just be the range of the ranks.
     if ends and not 0 <= ends[0] < ends[1] <= longest:

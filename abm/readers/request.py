@@ -53,8 +53,8 @@ def _scale_parts(scale: str | Sequence[float | str]) -> list[str]:
 def chosen_columns(table: Table, wanted: str | int | Sequence[str | int]) -> list[int]:
     """The columns for a list of names, numbers from 1, ranges of either, and headings. A name beats a number."""
     by_name: dict[str, list[int]] = {}
-    for column, name in enumerate(table.header):
-        by_name.setdefault(fold(name), []).append(column)
+    for column, name in {*enumerate(map(fold, table.header)), *enumerate(map(fold, table.aliases))}:
+        by_name.setdefault(name, []).append(column)
     groups = [fold(group) for group in table.groups]
 
     def one(key: str) -> int | None:
@@ -73,7 +73,8 @@ def chosen_columns(table: Table, wanted: str | int | Sequence[str | int]) -> lis
             first, last = map(one, ends) if all(ends) else (None, None)
             if first is not None and last is not None and (ends[0] in by_name) == (ends[1] in by_name):
                 return list(range(min(first, last), max(first, last) + 1))
-        return [column for column, group in enumerate(groups) if group.startswith(key) and not key.isdigit()]
+        started = [column for column, group in enumerate(groups) if group.startswith(key) and not key.isdigit()]
+        return [column for column in started if groups[column] == key] or started
 
     if isinstance(wanted, str):
         # A name or a heading may itself hold commas.

@@ -5,7 +5,7 @@ import pandas as pd
 
 from abm.arrays import Array
 
-USUAL = ((0, 1), (1, 5), (0, 5), (1, 7), (0, 10), (0, 100), (-1, 1), (-2, 2), (-3, 3), (-5, 5), (-10, 10), (-100, 100))
+USUAL = ((0, 1), (1, 5), (0, 5), (1, 7), (0, 10), (0, 20), (0, 100), *((-top, top) for top in (1, 2, 3, 5, 10, 100)))
 # Among so many whole numbers, every step of a short scale gets used.
 PLENTY = 100
 
@@ -37,6 +37,27 @@ def stray_values(values: Array) -> Array:
     apart = jumps[widest] >= jumps.sum() / 2 and len(fewer) <= 2 < len(more)
     # A lone 0 under high scores stretches nothing: the scale starts there anyway.
     return fewer if telling and apart and not 0 <= fewer[0] < more[0] else distinct[:0]
+
+
+def sums_up(line: Array, others: Array) -> bool:
+    """Whether a row or column is the sum or the mean of the others, (lines, values), beyond coincidence."""
+    if len(others) < 2 or others.size < 6 or np.isnan(others).all(0).any():
+        return False
+    if np.allclose(line, np.nansum(others, 0)):
+        return bool((line > np.nanmax(others, 0)).mean() > 0.5 and line.max() > 1)
+    # A member or an alternative can lie just between the others, but then its values are as round as theirs.
+    finer = (line % 1 > 0).any() and not (others % 1 > 0).any()
+    return bool(finer and np.allclose(line, np.nanmean(others, 0), rtol=0, atol=0.051))
+
+
+def could_be_matrices(values: Array) -> bool:
+    """Whether the rows of (rows, alternatives) are reciprocal matrices, one below the other."""
+    size = values.shape[1]
+    if len(values) % size or values.size < 8 or (values == values[0, 0]).all():
+        return False
+    matrices = values.reshape(-1, size, size)
+    mirrored = matrices.swapaxes(1, 2)
+    return np.allclose(matrices + mirrored, 1, atol=0.011) or np.allclose(matrices * mirrored, 1, atol=0.05)
 
 
 def rank_utilities(ranks: Array) -> Array:

@@ -35,6 +35,7 @@ class Table:
     numbers: NaN where the text is no number.
     rows: each row's number in the file.
     groups: the heading above each column's name, if any.
+    aliases: other names by which the user may choose the columns.
     notes: what was skipped, for the user.
     """
 
@@ -46,6 +47,7 @@ class Table:
     rows: Array
     header: Sequence[str] = ()
     groups: Sequence[str] = ()
+    aliases: Sequence[str] = ()
     notes: list[str] = field(default_factory=list)
 
     @classmethod

@@ -81,6 +81,7 @@ def _places(found: Links, rows: dict[str, int], generated: bool) -> tuple[Array,
             )
         return np.arange(found.size), ["matched to the members in order"]
     ids = [fold(person) for person in found.people]
+    _check_outsiders(found.name, set(ids), rows)
     prefixed, note = ids, []
     if rows.keys().isdisjoint(ids) and all(re.fullmatch("e[0-9]+", member) for member in rows):
         # Members without ids of their own are e1, e2 and so on.
@@ -90,6 +91,21 @@ def _places(found: Links, rows: dict[str, int], generated: bool) -> tuple[Array,
         if generated and len(set(ids)) == len(rows) and not rows.keys() >= set(prefixed):
             return pd.factorize(np.array(ids, object))[0], ["matched to the members in order"]
     return np.array([rows.get(person, -1) for person in prefixed], np.int64), note
+
+
+def _check_outsiders(name: str, ids: set[str], rows: dict[str, int]) -> None:
+    """Refuse people who only seem to be outside the group, and whose links would be dropped or go astray."""
+    outsiders = sorted(ids - rows.keys())
+    for person in outsiders:
+        if sum(fold(part) in rows for part in re.split("[,;]", person)) > 1:
+            raise InputError(f"{name} names several members in one cell ({quoted(person)}); {links.ONE_LINK_PER_ROW}")
+    shift = ("0" in ids) - ("0" in rows)
+    numbered = all(re.fullmatch("[0-9]{1,18}", person) for person in ids)
+    if outsiders and shift and numbered and all(str(int(person) + shift) in rows for person in ids):
+        raise InputError(
+            f"{name} seems to number people from {int(shift < 0)}, but the members are numbered from {int(shift > 0)}; "
+            "use the same ids in both"
+        )
 
 
 def _first_number(name: str, ids: list[str], rows: dict[str, int], generated: bool) -> int:

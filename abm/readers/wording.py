@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 # The page and scenario files call these kind, columns and scale.
 SET_KIND, SET_COLUMNS, SET_SCALE = (f"set {name} (--{name})" for name in ("kind", "columns", "scale"))
+MATRIX_LAYOUT = "start each row of a matrix with its member and its alternative, under one header"
 LONGEST_QUOTE = 40
 
 
