@@ -50,7 +50,7 @@ def _read_population(source: Any, scenario: Scenario) -> Population:
         path = Path(source)
         if path.suffix.lower() in PREFLIB_SUFFIXES:
             return preflib.read_preflib(path, settings)
-        return read_table(headers.read_cells(path, settings.sheet), scenario)
+        return read_table(headers.with_matrix_owners(headers.read_cells(path, settings.sheet)), scenario)
     if isinstance(source, pd.DataFrame):
         return read_table(frames.frame_table(source), scenario, from_file=False)
     table = frames.frame_table(frames.array_frame(source, settings.kind), "the array")

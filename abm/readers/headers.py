@@ -9,6 +9,7 @@ import numpy as np
 
 from abm.arrays import Array
 from abm.errors import InputError
+from abm.population import numbered
 from abm.readers import scales
 from abm.readers.names import is_named
 from abm.readers.sheets import read_rows
@@ -36,6 +37,31 @@ def read_cells(path: Path, sheet: str | None = None) -> Table:
     if not len(table.codes):
         raise InputError(f"{table.name} is empty; export or save it again")
     return table
+
+
+def with_matrix_owners(table: Table) -> Table:
+    """Matrices as papers print them, each with its own header, get a last column that says whose they are.
+
+    The member is named in the matrix's corner or on a line above it, or else numbered.
+    """
+    first = find_header(table)[1]
+    names = table.codes[first, 1:]
+    if np.count_nonzero(np.unique(names)) < 2 or not np.isnan(table.numbers[names]).all():
+        return table
+    is_header = (table.codes[:, 1:] == names).all(1)
+    is_row = np.isin(table.codes[:, 0], names[names > 0])
+    is_title = ~is_row & ~table.codes[:, 1:].any(1)
+    if is_header.sum() < 2 or (is_row & ~is_header).sum() < 2 or not (is_header | is_row | is_title)[first:].all():
+        return table
+    labels = table.strings(table.codes[:, 0])
+    starts = np.flatnonzero(is_header)
+    owners = [labels[row - 1] if row and is_title[row - 1] else labels[row] for row in starts]
+    if "" in owners or len(set(owners)) < len(owners):
+        owners = numbered("e", len(starts))
+    body, matrix = first + np.flatnonzero((is_row & ~is_header)[first:]), is_header.cumsum() - 1
+    rows = ([*table.strings(table.codes[row]), owners[matrix[row]]] for row in body)
+    joined = Table.from_rows(table.name, [["", *table.strings(names), "member"], *rows])
+    return replace(joined, rows=table.rows[[first, *body]])
 
 
 def with_header(table: Table) -> Table:

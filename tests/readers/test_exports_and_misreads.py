@@ -64,6 +64,10 @@ def test_marks_out_of_twenty(read):
     assert read("Aid,Tax\n20,10\n5,15\n").start.utilities[..., 0].tolist() == [[1, 0.5], [0.25, 0.75]]
 
 
+def test_scores_that_repeat_the_header_are_no_matrices(read):
+    assert read("member,1,2,3\n1,1,2,3\n2,5,5,1\n", kind="scores").members == ["1", "2"]
+
+
 @pytest.fixture
 def numbered(read):
     return read("member,A,B\n1,0,10\n2,5,5\n3,10,0\n")

@@ -48,6 +48,8 @@ def test_ranks_share_ties_and_put_the_unranked_last(read):
         "member,A vs B,C vs A,B vs C\nx,3,1/9,1\ny,1/3,9,1\n",
         "A_B,A_C,B_C\n-3,-9,1\n3,9,1\n",
         "member,,A,B,C\nx,A,1,3,9\n,B,1/3,1,1\n,C,1/9,1,1\ny,A,1,1/3,1/9\n,B,3,1,1\n,C,9,1,1\n",
+        "DM1\n,A,B,C\nA,1,3,9\nB,1/3,1,1\nC,1/9,1,1\n\nDM2\n,A,B,C\nA,1,1/3,1/9\nB,3,1,1\nC,9,1,1\n",
+        "x,A,B,C\nA,-,.75,1\nB,,-,.5\nC,,,\ny,A,B,C\nA,-,.25,0\nB,,-,.5\nC,,,\n",
         "member,first,second,value\nx,A,B,0.75\nx,A,C,1\nx,B,C,0.5\ny,B,A,0.75\ny,A,C,0\ny,B,C,0.5\n",
         np.array([[[1, 3, 9], [1 / 3, 1, 1], [1 / 9, 1, 1]], [[1, 1 / 3, 1 / 9], [3, 1, 1], [9, 1, 1]]]),
     ],
