@@ -8,11 +8,13 @@ from pages import write_table
 
 import abm
 from abm.experiments.scoreboard import table
-from abm.protocols import PAPERS, Average
+from abm.protocols import PAPERS, Average, Cmhp, Hflts
 
 PAGE, FIRST_SEED, RUNS = "docs/protocols/adaptive.md", 1_000_000, 500
 STEPS = {f"average {step}": Average(step=step) for step in (0.3, 0.5, 0.7, 0.85, 1.0)}
-PROTOCOLS = {"adaptive": "adaptive", **{name: name for name in PAPERS}, **STEPS}
+# At their own thresholds, these two often fall silent short of the common target.
+OPENED = {"cmhp, β = 0.02": Cmhp(radius=0.02), "hflts, γ = 0.99": Hflts(threshold=0.99)}
+PROTOCOLS = {"adaptive": "adaptive", **{name: name for name in PAPERS}, **OPENED, **STEPS}
 MIXES = {
     "no refusers": {},
     "10% refusers": {"behaviors.non_cooperative": 0.1},
@@ -26,7 +28,7 @@ ELSEWHERE = {
     "all tiring": {"behaviors.tiring": {"share": 1, "uptake": 0.6}},
     "realistic, with DeGroot peers": {"behaviors": "realistic", "influence.model": "degroot"},
 }
-COLUMNS = ["group", "protocol", "success %", "rounds", "preservation", "requests", "movement/bound"]
+COLUMNS = ["group", "protocol", "success %", "rounds", "preservation", "requests", "movement/bound", "at target/bound"]
 
 
 def summaries(groups, protocols):
@@ -68,5 +70,5 @@ if __name__ == "__main__":
     main = summaries(MIXES, PROTOCOLS)
     write_table(PAGE, "targets", pd.DataFrame([targets(*item) for item in main.items()]))
     write_table(PAGE, "rivals", stacked(main))
-    few = {name: PROTOCOLS[name] for name in ("adaptive", "louvain", "average 0.3", "average 1.0")}
+    few = {name: PROTOCOLS[name] for name in ("adaptive", "hflts, γ = 0.99", "average 0.3", "average 1.0")}
     write_table(PAGE, "elsewhere", stacked(summaries(ELSEWHERE, few)))
