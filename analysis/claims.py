@@ -13,18 +13,26 @@ CHANCE = 0.05
 
 @dataclass(frozen=True)
 class Evidence:
-    """Estimates, one per case, that the claim puts strictly between `above` and `below`."""
+    """Estimates, one per case, that the claim puts strictly between `above` and `below`.
+
+    `exact` values have no sampling error, so a single case that is not for the claim refutes this evidence.
+    """
 
     what: str
     estimates: list[Estimate]
     above: float = -np.inf
     below: float = np.inf
     digits: int = 2
+    exact: bool = False
 
     @classmethod
     def of(cls, what, table, column="difference", **bounds):
         """From a table of the statistics, with a row per case."""
         return cls(what, list(map(Estimate, table[column], table[f"{column}_low"], table[f"{column}_high"])), **bounds)
+
+    @classmethod
+    def exactly(cls, what, values, **bounds):
+        return cls(what, [Estimate(value, value, value) for value in values], exact=True, **bounds)
 
     @property
     def supporting(self):
@@ -32,7 +40,17 @@ class Evidence:
 
     @property
     def opposing(self):
+        if self.exact:
+            return len(self.estimates) - self.supporting
         return sum(high < self.above or self.below < low for _, low, high in self.estimates)
+
+    @property
+    def supports(self):
+        return not self.opposing if self.exact else self.supporting > CHANCE * len(self.estimates)
+
+    @property
+    def opposes(self):
+        return self.opposing > (0 if self.exact else CHANCE * len(self.estimates))
 
     def __str__(self):
         ends = min(self.estimates), max(self.estimates)
@@ -43,18 +61,15 @@ class Evidence:
         return f"{self.what}: {values}; {self.supporting} of {len(self.estimates)} cases for, {self.opposing} against."
 
 
-def exactly(value):
-    """A value with no sampling error."""
-    return Estimate(value, value, value)
-
-
 def claim(text, *evidence, most=False):
     """A row of the page. `most` is for a claim about most cases rather than all."""
     shares = [part.supporting / len(part.estimates) for part in evidence]
     if all(share > 0.5 if most else share == 1 for share in shares):
         verdict = "holds"
+    elif any(part.supports for part in evidence):
+        verdict = "holds in part"
     else:
-        verdict = "holds in part" if any(share > CHANCE for share in shares) else "does not hold"
+        verdict = "does not hold" if any(part.opposes for part in evidence) else "not confirmed"
     return _row(text, " ".join(map(str, evidence)), verdict)
 
 

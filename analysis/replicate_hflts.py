@@ -13,6 +13,7 @@ from abm.experiments.tables import as_text
 MEMBERS, DISTRIBUTION, RULE = "population.members", "population.distribution", "hflts.step_rule"
 ALPHA, REFINED = "hflts.trust_weight", "hflts.refined_score"
 PAPERS_RULES = ["fixed", "linear", "random"]
+STAND_IN = "(we use Eq. 26 as a stand-in for the undefined rate)"
 
 
 def retention(model):
@@ -34,7 +35,7 @@ def size_claims(results, kept):
         [change(learned, "rounds", DISTRIBUTION, other, "polarized") for other in ("uniform", "normal")]
     )
     rounds = statistics.rounds_to_consensus(learned)
-    retained = statistics.means(kept[kept[RULE] == "ddpg"], "retention")
+    retained = statistics.means(kept[kept[RULE] == "ddpg"], "retention")["retention"]
     return [
         claim(
             "DDPG reaches 0.9 within 8 rounds, at every size and in every distribution",
@@ -53,9 +54,10 @@ def size_claims(results, kept):
             "Polarized groups take more rounds than uniform and normal ones",
             Evidence.of("Extra rounds", polarized[polarized[MEMBERS] >= 50], above=0),
         ),
-        claim(
+        untestable(
             "The preservation rate is 0.65 to 0.73",
-            Evidence.of("Eq. 26 at 50 members", retained, "retention", above=0.65, below=0.73, digits=3),
+            "The paper does not define that rate, and it is too low to be Eq. 26. From the first round to the last, "
+            f"at 50 members, Eq. 26 gives {retained.min():.2f} to {retained.max():.2f}.",
         ),
     ]
 
@@ -77,7 +79,7 @@ def rule_claims(runs, kept):
             Evidence.of("Random minus linear", change(runs, "rounds", RULE, "linear", "random"), above=0),
         ),
         claim(
-            "DDPG preserves more than the fixed and linear rules",
+            f"DDPG preserves more than the fixed and linear rules {STAND_IN}",
             Evidence.of(
                 "Their Eq. 26 minus DDPG's, at 50 members",
                 change(kept, "retention", RULE, "ddpg", ["fixed", "linear"]),
@@ -86,7 +88,7 @@ def rule_claims(runs, kept):
             ),
         ),
         claim(
-            "The random rule preserves slightly more than DDPG",
+            f"The random rule preserves slightly more than DDPG {STAND_IN}",
             Evidence.of(
                 "Its Eq. 26 minus DDPG's", change(kept, "retention", RULE, "ddpg", "random"), above=0, digits=4
             ),
@@ -141,7 +143,8 @@ def main():
     results, kept = rerun("hflts"), observe("hflts", retention, {MEMBERS: 50})
     comparison = untestable(
         "In its case study, the method needs fewer rounds than those of Xu and Xiao (2023) and Xu et al. (2015)",
-        "The paper does not describe those methods.",
+        "The case study's data is missing from our copy. Section 5.4 identifies those methods with its linear and "
+        'fixed rules: see "DDPG takes fewer rounds than the fixed, linear and random rules" above.',
     )
     claims = [*size_claims(results, kept), *rule_claims(results.runs, kept), *trust_claims(), *score_claims()]
     publish("hflts-claims", pd.DataFrame([*claims, comparison]))

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pandas as pd
-from claims import Evidence, claim, exactly, untestable
+from claims import Evidence, claim, untestable
 from studies import change, observe, publish, rerun, save
 
 from abm.experiments import figures, statistics
@@ -46,12 +46,12 @@ def example_claims():
         ),
         claim(
             "The correction raises consensus at every stage",
-            Evidence("Gain in density by Eq. 4", list(map(exactly, gains["equation"])), above=0, digits=3),
-            Evidence("By the example's rule", list(map(exactly, gains["example"])), above=0, digits=3),
+            Evidence.exactly("Gain in density by Eq. 4", gains["equation"], above=0, digits=3),
+            Evidence.exactly("By the example's rule", gains["example"], above=0, digits=3),
         ),
         claim(
             "Consensus rises from stage to stage",
-            Evidence("Rise in density", list(map(exactly, np.diff(density["equation", 0.05]))), above=0, digits=3),
+            Evidence.exactly("Rise in density", np.diff(density["equation", 0.05]), above=0, digits=3),
         ),
         claim(
             "Louvain finds 7 subgroups at first, and 4 in the end",
@@ -70,10 +70,10 @@ def stage_claims():
     return [
         claim(
             "Over 4 stages, the weights y1 and y3 rise more evenly than y2",
-            Evidence(
-                "Unevenness of y1 minus y2", [exactly(unevenness("log") - unevenness("arctan"))], below=0, digits=3
+            Evidence.exactly(
+                "Unevenness of y1 minus y2", [unevenness("log") - unevenness("arctan")], below=0, digits=3
             ),
-            Evidence("Of y3 minus y2", [exactly(unevenness("log_arctan") - unevenness("arctan"))], below=0, digits=3),
+            Evidence.exactly("Of y3 minus y2", [unevenness("log_arctan") - unevenness("arctan")], below=0, digits=3),
         ),
         untestable(
             "y1 is the better stage weight for few stages, and y3 for many",

@@ -32,8 +32,8 @@ def main(options: argparse.Namespace) -> None:
     from tqdm import tqdm
 
     from abm import export
-    from abm.cli.idle import refuse_idle
     from abm.experiments.compare import DEFAULT_PROTOCOLS, Contest, fair
+    from abm.idle import refuse_idle
     from abm.results import AgentRows
     from abm.runner import seeds
 

@@ -34,7 +34,7 @@ def add_output_options(parser: argparse.ArgumentParser) -> None:
 
 def main(options: argparse.Namespace) -> None:
     from abm import export, summary
-    from abm.cli.idle import refuse_idle
+    from abm.idle import refuse_idle
     from abm.results import Results
     from abm.runner import Job, records, seeds
 

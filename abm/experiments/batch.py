@@ -44,8 +44,8 @@ def batch(
     started = time.monotonic()
     if workers is not None and at_least_one(workers, "workers") and scheduler is not None:
         raise InputError("both workers and a scheduler are given; a cluster has its own workers, so choose one")
-    study = _study(study, sweep=sweep, replicates=replicates, agents=agents)
-    plan = Plan(study)
+    plan = Plan(_study(study, sweep=sweep, replicates=replicates, agents=agents))
+    study = plan.study
     kept: list[Block] = []
     with ExitStack() as stack:
         client = None if scheduler is None else stack.enter_context(backends.connected(scheduler))

@@ -7,7 +7,7 @@ n % conditions. So any first part of a study is balanced.
 import threading
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import chain
 
@@ -16,8 +16,9 @@ import pyarrow as pa
 from threadpoolctl import ThreadpoolController
 
 from abm.errors import InputError
+from abm.experiments.caps import shared_cap
 from abm.experiments.provenance import version_difference
-from abm.experiments.study import Study, in_condition
+from abm.experiments.study import SUMMARY_COLUMNS, Study, in_condition
 from abm.results import Columns, Record
 from abm.runner import Job
 from abm.scenario import Scenario
@@ -55,13 +56,15 @@ class Task:
 
 
 class Plan:
-    """A study with its files read and every condition tried, so that bad settings show before the first run."""
+    """A study with its files read and every condition tried, so that bad settings show before the first run.
+
+    Several protocols with no `max_rounds` get one cap. It is written into `study`, and so into each saved condition.
+    """
 
     def __init__(self, study: Study) -> None:
         conditions = study.conditions
-        measured = {"condition", "replicate", *(name for schema in schemas().values() for name in schema.names)}
-        if taken := measured & set(study.variants):
-            raise InputError(f"variants.{min(taken)}: the results have a column of this name; choose another")
+        _refuse_taken_names(study)
+        sound: list[Job] = []
         self.jobs: list[Job] = []
         read: dict[tuple, tuple] = {}
         for condition in conditions:
@@ -70,11 +73,17 @@ class Plan:
             try:
                 population, trust = read.get(inputs, (None, None))
                 job = Job.prepare(scenario, population, trust, study.agents)
-                _try_model(job)
+                if _makes_a_model(job):
+                    sound.append(job)
             except InputError as error:
                 raise in_condition(condition.settings, error) from None
             read[inputs] = job.population, job.trust
             self.jobs.append(job)
+        scenarios = [job.scenario for job in self.jobs]
+        if len({s.protocol for s in scenarios}) > 1 and all(s.max_rounds is None for s in scenarios):
+            study = replace(study, scenario=study.scenario.updated({"max_rounds": shared_cap(sound)}))
+            self.jobs = [replace(job, scenario=c.scenario) for job, c in zip(self.jobs, study.conditions, strict=True)]
+        self.study = study
         self.settings = pa.Table.from_pylist([{"condition": n, **c.settings} for n, c in enumerate(conditions)])
 
     def task(self, numbers: range, versions: dict[str, str] | None = None) -> Task:
@@ -96,14 +105,25 @@ def _thread_pools() -> ThreadpoolController:
     return ThreadpoolController()
 
 
-def _try_model(job: Job) -> None:
+def _refuse_taken_names(study: Study) -> None:
+    measured = [name for schema in schemas().values() for name in schema.names]
+    names = ["condition", "replicate", *measured, *SUMMARY_COLUMNS]
+    columns = {name + ending for name in names for ending in ("", "_low", "_high", "_baseline")}
+    if taken := columns & set(study.variants):
+        raise InputError(
+            f"variants.{min(taken)}: the results or their statistics have a column of this name; rename it"
+        )
+
+
+def _makes_a_model(job: Job) -> bool:
     try:
         job.model(job.scenario.seed).release()
     except InputError:
         raise
     except Exception:
         # This is no fault of the settings. The run will raise it again, and its row will show it.
-        return
+        return False
+    return True
 
 
 def _attempt(job: Job, replicate: int) -> Record:

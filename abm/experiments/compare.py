@@ -10,6 +10,7 @@ import pandas as pd
 
 from abm.bound import least_movement
 from abm.errors import InputError
+from abm.experiments.caps import shared_cap
 from abm.experiments.scoreboard import notes, summarize, table
 from abm.protocols import PAPERS, PROTOCOLS, Protocol
 from abm.readers import read_inputs
@@ -18,7 +19,6 @@ from abm.runner import Job, for_each_seed, scenario_of, seeds
 from abm.scenario import Scenario
 
 DEFAULT_PROTOCOLS = (*PAPERS, "average", "adaptive")
-LEAST_CAP = 100
 Protocols = Sequence[str | Protocol] | Mapping[str, str | Protocol]
 
 
@@ -75,7 +75,7 @@ class Contest:
                 "set population.direct=false"
             )
         if shared.max_rounds is None:
-            cap = {"max_rounds": _shared_cap([job for _, job in entries])}
+            cap = {"max_rounds": shared_cap([job for _, job in entries])}
             entries = [(labels, replace(job, scenario=job.scenario.updated(cap))) for labels, job in entries]
         return cls(entries, bound)
 
@@ -135,16 +135,6 @@ def fair(scenario: Scenario) -> Scenario:
     """
     stop = scenario.stop if "stop" in scenario.model_fields_set else "common"
     return scenario.updated({"stop": stop, "population.replay": False if scenario.population.file else None})
-
-
-def _shared_cap(jobs: list[Job]) -> int:
-    """The highest cap that any protocol would give itself on the first seed, so that none fails for being slow."""
-    caps = [LEAST_CAP]
-    for job in jobs:
-        model = job.model(job.scenario.seed)
-        caps.append(model.max_rounds)
-        model.release()
-    return max(caps)
 
 
 def _labeled(protocols: Protocols) -> Mapping[str, str | Protocol]:

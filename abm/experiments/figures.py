@@ -4,6 +4,7 @@
 the next one gets the colors, and the others get panels. Bands and bars are 95% intervals.
 """
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -41,7 +42,7 @@ def overview(runs: pd.DataFrame, by: Keys = None) -> Figure:
     table = statistics.rounds_to_consensus(runs, keys)
     kept = statistics.preservation(runs, keys)
     table = table.join(kept[kept["met_target"] >= FEWEST_AT_TARGET].filter(regex="^at_target"))
-    return estimates(table, keys, {"success": SUCCESS, "restricted_mean": _rounds_label(runs), "at_target": AT_TARGET})
+    return estimates(table, keys, {"success": SUCCESS, "restricted_mean": _rounds_label(table), "at_target": AT_TARGET})
 
 
 def preservation(runs: pd.DataFrame, by: Keys = None) -> Figure:
@@ -64,7 +65,7 @@ def paired_differences(
     keys = _without(_drawable(runs, by), between)
     table = statistics.paired_differences(runs, measure, between, baseline, keys)
     x = _axis_key(table, keys or [between])
-    label = f"{measure}\nminus that of {table['baseline'].iloc[0]}"
+    label = f"{measure}\nminus that of {table['baseline'].iloc[0]}{_cut_note(table)}"
     figure = by_panel(table, x, "difference", label, [between], _without(keys, x))
     for axes in figure.axes:
         axes.axhline(0, color="black", linewidth=0.8, zorder=1)
@@ -111,9 +112,9 @@ def kaplan_meier(runs: pd.DataFrame, by: Keys = None) -> Figure:
 def front(runs: pd.DataFrame, by: Keys = None, least_success: float = 0.9) -> Figure:
     """The dashed line joins the front. Hollow markers failed too often to compete."""
     keys = keys_of(runs, by)
-    within = statistics.circumstances(keys)
+    within = statistics.circumstances(runs, keys)
     table = statistics.front(runs, keys, within, least_success)
-    figure, parts = panels(table, within, _rounds_label(runs).replace("\n", " "), AT_TARGET)
+    figure, parts = panels(table, within, _rounds_label(table).replace("\n", " ", 1), AT_TARGET)
     series = Series(table, _colors_and_panels(_few_valued(table, _without(keys, *within)))[0])
     for axes, part in parts:
         best = part[part["on_front"]].sort_values("restricted_mean")
@@ -177,10 +178,19 @@ def by_panel(table: pd.DataFrame, x: str, y: str, label: str, colors: list[str],
     return figure
 
 
-def _rounds_label(runs: pd.DataFrame) -> str:
-    if statistics.finished(runs)["reached"].all():
+def _rounds_label(table: pd.DataFrame) -> str:
+    horizons = table["horizon"][table["success"] < 1].unique()
+    if not len(horizons):
         return "Mean rounds to consensus"
-    return f"Mean rounds\n(failures count as {statistics.horizon_of(runs)})"
+    count = f"as {horizons[0]}" if len(horizons) == 1 else f"as {horizons.min()} to {horizons.max()}"
+    return f"Mean rounds\n(failures count {count}){_cut_note(table)}"
+
+
+def _cut_note(table: pd.DataFrame) -> str:
+    if "cut" not in table or not table["cut"].any():
+        return ""
+    percent = math.ceil(round(100 * table["cut"].max(), 6))
+    return f"\n(up to {percent}% of runs agreed later,\nbut are cut to a failure's cap)"
 
 
 def _few_valued(table: pd.DataFrame, by: Keys) -> list[str]:

@@ -82,19 +82,24 @@ def _sampled(results: BatchResults) -> list[str]:
     return [key for key, _ in flatten(results.manifest["study"].get("ranges", {}))]
 
 
-def _binned(runs: pd.DataFrame, key: str) -> pd.DataFrame:
-    """With the setting's values replaced by the means of a few bins, which hold equally many runs."""
+def _binned(runs: pd.DataFrame, key: str) -> tuple[pd.DataFrame, str]:
+    """With a column of the setting's means in a few bins, which hold equally many runs, and that column's name."""
     if runs[key].nunique() > BINS:
         bins = pd.qcut(runs[key], BINS, labels=False, duplicates="drop")
-        runs = runs.assign(**{key: runs[key].groupby(bins).transform("mean")})
-    return runs.sort_values(key, kind="stable")
+        means = runs[key].groupby(bins).transform(lambda values: float(f"{values.mean():.4g}"))
+        # The statistics still need each run's own cap.
+        key = "mean cap" if key == "max_rounds" else key
+        runs = runs.assign(**{key: means})
+    return runs.sort_values(key, kind="stable"), key
 
 
 def _grouping(runs: pd.DataFrame, sampled: list[str]) -> list[str]:
-    """The varied settings that fit in a figure, `protocol` first. The others are pooled."""
+    """The varied settings that fit in a figure, the moderator's choices first. The others are pooled."""
     keys: list[str] = []
     panels = 1
-    for key in sorted(statistics.varied(runs), key=lambda key: key != "protocol"):
+    varied = statistics.varied(runs)
+    given = statistics.circumstances(runs, varied)
+    for key in sorted(varied, key=lambda key: (key != "protocol", key in given)):
         levels = runs[key].nunique()
         if key not in sampled and levels * (panels if keys else 1) <= MOST_LEVELS:
             panels *= levels if keys else 1
@@ -124,12 +129,16 @@ def _sections(results: BatchResults, runs: pd.DataFrame, keys: list[str]) -> Ite
     def both(table: Callable, figure: Callable, *arguments: object, by: list[str] = keys) -> Callable[[], Content]:
         return lambda: (table(*arguments, by=by), figure(*arguments, by=by))
 
-    text = "The restricted mean counts every failure, even one that stalled early, at the horizon."
+    text = (
+        "The restricted mean counts every failure, even one that stalled early, at its row's horizon. "
+        "So does the share of runs, under cut, that agreed only later. "
+        "Means with failures at different horizons do not compare."
+    )
     yield _section("rounds", "Rounds to consensus", text, both(statistics.rounds_to_consensus, figures.overview, runs))
     for number, key in enumerate((key for key in statistics.varied(runs) if key not in keys), 1):
         sampled = key in _sampled(results)
-        shown = _binned(runs, key) if sampled else runs
-        content = both(statistics.rounds_to_consensus, figures.overview, shown, by=list(dict.fromkeys([key, keys[0]])))
+        shown, x = _binned(runs, key) if sampled else (runs, key)
+        content = both(statistics.rounds_to_consensus, figures.overview, shown, by=list(dict.fromkeys([x, keys[0]])))
         binning = f" The samples are pooled in up to {BINS} bins." if sampled else ""
         yield _section(f"rounds_{number}", f"Rounds by {key}", text + binning, content)
     text = "Kaplan-Meier curves. A run that never agreed is censored at its cap."
@@ -141,6 +150,7 @@ def _sections(results: BatchResults, runs: pd.DataFrame, keys: list[str]) -> Ite
             content = both(statistics.paired_differences, figures.paired_differences, runs, measure, keys[0])
             text = "Seed by seed, so on the same people. A pair counts where both runs have the measure."
             yield _section(f"paired_{measure}", f"Paired differences in {measure}", text, content)
+    if runs[keys[0]].nunique() > 1 and statistics.circumstances(runs, keys) != keys:
         text = "Up and to the left is better. A hollow marker reached the target in under 90% of runs, and is no rival."
         yield _section("front", "Rounds against preservation", text, both(statistics.front, figures.front, runs))
     if results.manifest["conditions"] > 1:

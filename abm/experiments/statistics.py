@@ -34,19 +34,18 @@ def varied(table: pd.DataFrame) -> list[str]:
 def rounds_to_consensus(runs: pd.DataFrame, by: Keys = None, horizon: int | None = None) -> pd.DataFrame:
     """The success rate, and the mean of the rounds restricted to a horizon, at which every failure counts.
 
-    That mean is the area under the Kaplan-Meier curve. The horizon is by default the lowest cap at which
-    any run failed. `median` is the round by which half had agreed, and NaN if they never did.
+    That mean is the area under the Kaplan-Meier curve. By default each group has its own horizon: the lowest
+    cap at which one of its runs failed. `cut` is the share of runs that agreed later, and count at the horizon
+    too. `median` is the round by which half had agreed, and NaN if they never did.
     """
-    horizon = horizon_of(runs, horizon)
 
     def summary(group: pd.DataFrame) -> dict[str, Any]:
         agreed = np.sort(group["rounds"].where(group["reached"]).to_numpy(float))
         return {
             "runs": len(group),
             "success": share_of(group, group["reached"]),
-            "restricted_mean": _restricted_mean(group, horizon),
+            **_restricted(group, horizon),
             "median": agreed[(len(agreed) - 1) // 2],
-            "horizon": horizon,
         }
 
     return summarize(runs, by, summary)
@@ -112,8 +111,10 @@ def preservation_by_behavior(agents: pd.DataFrame, by: Keys = None) -> pd.DataFr
 
 
 def means(table: pd.DataFrame, measures: str | Sequence[str], by: Keys = None) -> pd.DataFrame:
-    """The mean of any columns. For rounds, use `rounds_to_consensus`, which knows of failures."""
+    """The mean of any columns but `rounds`."""
     names = keys_of(table, measures)
+    if "rounds" in names:
+        raise InputError("a plain mean of rounds would count a stalled run as a fast one; use rounds_to_consensus")
     return summarize(table, by, lambda group: {name: mean_of(group, group[name]) for name in names})
 
 
@@ -122,8 +123,11 @@ def paired_differences(
 ) -> pd.DataFrame:
     """Each value of the setting `between` minus its `baseline` (by default the first), seed by seed.
 
-    "rounds" is restricted as in `rounds_to_consensus`. A pair counts where both of its runs have the measure.
+    A pair counts where both of its runs have the measure. "rounds" is restricted as in `rounds_to_consensus`,
+    to a `horizon` that the two sides of a row share; `cut` is the share of their runs that agreed after it.
     """
+    if measure.endswith("_at_target") and {"gap_closed", "target"} & set(changed_by(runs, between)):
+        raise InputError(f"{between} moves the target, so {measure} is not taken at equal agreement")
     runs = with_measure(runs, measure)
     levels = runs[keys_of(runs, between)[0]].unique().tolist()
     baseline = levels[0] if baseline is None else baseline
@@ -133,13 +137,23 @@ def paired_differences(
     pair, is_baseline = [*others, "seed"], runs[between] == baseline
     if runs.duplicated([*pair, between]).any() or (between not in varied(runs) and "condition" in runs):
         raise InputError(f"the runs do not pair up by {between}; compare one of {', '.join(varied(runs))}")
-    pairs = runs[~is_baseline].merge(runs.loc[is_baseline, [*pair, "value"]], on=pair, suffixes=("", "_baseline"))
+    outcome = ["rounds", "reached", "max_rounds"] if measure == "rounds" else ["value"]
+    baselines = runs.loc[is_baseline, pair].assign(**{f"{x}_baseline": runs.loc[is_baseline, x].array for x in outcome})
+    pairs = runs[~is_baseline].merge(baselines, on=pair)
     if pairs.empty:
         raise InputError(f"no two runs differ only in {between}; sweep it, on the same seeds")
 
     def summary(group: pd.DataFrame) -> dict[str, Any]:
-        difference = group["value"] - group["value_baseline"]
-        return {"baseline": baseline, "pairs": int(difference.count()), "difference": mean_of(group, difference)}
+        sides = group[outcome], group[[f"{x}_baseline" for x in outcome]].set_axis(outcome, axis=1)
+        limit = _limit(pd.concat(sides)) if measure == "rounds" else {}
+        own, other = (censored_rounds(x).clip(upper=limit["horizon"]) if limit else x["value"] for x in sides)
+        difference = own - other
+        return {
+            "baseline": baseline,
+            "pairs": int(difference.count()),
+            "difference": mean_of(group, difference),
+            **limit,
+        }
 
     keys = others if by is None else [key for key in keys_of(runs, by) if key != between]
     return summarize(pairs, [between, *keys], summary)
@@ -148,22 +162,22 @@ def paired_differences(
 def front(runs: pd.DataFrame, by: Keys = None, within: Keys = None, least_success: float = 0.9) -> pd.DataFrame:
     """Rounds against preservation at the target. A group is `on_front` if no rival dominates it.
 
-    Rivals have the same values of `within`: by default, of the settings that do not belong to a protocol.
+    Rivals have the same values of `within`: by default, of the `circumstances`.
     A group competes only if at least `least_success` of its runs both reached consensus and met the target.
     """
     keys = keys_of(runs, by)
-    horizon = horizon_of(runs)
 
     def summary(group: pd.DataFrame) -> dict[str, Any]:
         return {
+            "success": share_of(group, group["reached"]),
             "at_target_success": float((group["reached"] & group["preservation_at_target"].notna()).mean()),
-            "restricted_mean": _restricted_mean(group, horizon),
+            **_restricted(group),
             "at_target": mean_of(group, group["preservation_at_target"]),
         }
 
     table = summarize(runs, keys, summary).assign(on_front=False)
     eligible = table[(table["at_target_success"] >= least_success) & table["at_target"].notna()]
-    for _, rivals in groups(eligible, circumstances(keys) if within is None else within) if len(eligible) else ():
+    for _, rivals in groups(eligible, circumstances(runs, keys) if within is None else within) if len(eligible) else ():
         costs = np.column_stack([rivals["restricted_mean"], -rivals["at_target"]])
         table.loc[rivals.index, "on_front"] = [
             not ((costs <= own).all(1) & (costs < own).any(1)).any() for own in costs
@@ -171,12 +185,19 @@ def front(runs: pd.DataFrame, by: Keys = None, within: Keys = None, least_succes
     return table
 
 
-def circumstances(keys: Sequence[str]) -> list[str]:
-    """The keys that a moderator does not choose. None, if it chooses none: then all conditions are rivals."""
-    chosen = [
-        key for key in keys if key == "protocol" or ("." in key and key.split(".")[0] not in Scenario.model_fields)
-    ]
-    return [key for key in keys if key not in chosen] if chosen else []
+def circumstances(runs: pd.DataFrame, keys: Sequence[str]) -> list[str]:
+    """The keys that change anything but the protocol and its settings: the group, the target or the stopping rule."""
+
+    def chosen(key: str) -> bool:
+        table, dot, _ = key.partition(".")
+        return table == "protocol" or (bool(dot) and table not in Scenario.model_fields)
+
+    return [key for key in keys if not all(map(chosen, changed_by(runs, key)))]
+
+
+def changed_by(runs: pd.DataFrame, column: str) -> list[str]:
+    """The scenario keys behind a column. A batch's tables list those of each variant in their `attrs`."""
+    return runs.attrs.get("variants", {}).get(column, [column])
 
 
 def finished(table: pd.DataFrame) -> pd.DataFrame:
@@ -187,11 +208,11 @@ def finished(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def with_measure(runs: pd.DataFrame, measure: str) -> pd.DataFrame:
-    """The finished runs, with the measure as numbers in a column `value`."""
+    """The finished runs, with the measure as numbers in a column `value`. Failures' rounds count at their cap."""
     runs = finished(runs)
     values = runs[keys_of(runs, measure)[0]]
     if measure == "rounds":
-        values = censored_rounds(runs).clip(upper=horizon_of(runs))
+        values = censored_rounds(runs)
     try:
         return runs.assign(value=values.astype(float))
     except (TypeError, ValueError):
@@ -239,8 +260,15 @@ def share_of(group: pd.DataFrame, outcomes: pd.Series) -> Estimate:
     return Estimate(value, min(low, value), max(high, value))
 
 
-def _restricted_mean(group: pd.DataFrame, horizon: int) -> Estimate:
-    return Estimate(*np.clip(mean_of(group, censored_rounds(group).clip(upper=horizon)), 0, horizon))
+def _restricted(group: pd.DataFrame, horizon: int | None = None) -> dict[str, Any]:
+    limit = _limit(group, horizon)
+    mean = mean_of(group, censored_rounds(group).clip(upper=limit["horizon"]))
+    return {"restricted_mean": Estimate(*np.clip(mean, 0, limit["horizon"])), **limit}
+
+
+def _limit(runs: pd.DataFrame, horizon: int | None = None) -> dict[str, Any]:
+    horizon = horizon_of(runs, horizon)
+    return {"horizon": horizon, "cut": float((runs["reached"] & (runs["rounds"] > horizon)).mean())}
 
 
 def _per_seed(group: pd.DataFrame, values: pd.Series) -> pd.Series:

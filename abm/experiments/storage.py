@@ -25,7 +25,7 @@ from abm.errors import InputError
 from abm.experiments.blocks import TABLES, Block
 from abm.experiments.provenance import difference, provenance
 from abm.experiments.study import Study
-from abm.scenario import Scenario
+from abm.scenario import Scenario, flatten
 
 FORMAT, FORMAT_VERSION = "consensus-abm batch", 1
 MANIFEST, LOCK, UNFINISHED = "manifest.json", ".abm-lock", ".abm-unfinished"
@@ -62,9 +62,17 @@ class BatchResults:
             parts.append(part)
             rows += len(part)
             if most_rows is not None and rows > most_rows and len(part) and part["replicate"][-1].as_py():
-                table = _frame(pa.concat_tables(parts))
+                table = self._joined(parts)
                 return table[table.replicate < max(1, table.replicate.iloc[most_rows])]
-        return _frame(pa.concat_tables(parts))
+        return self._joined(parts)
+
+    def _joined(self, parts: list[pa.Table]) -> pd.DataFrame:
+        """A variant's label does not tell the statistics which keys it changes, so the table carries those along."""
+        table = _frame(pa.concat_tables(parts))
+        for name, choices in self.manifest["study"].get("variants", {}).items():
+            keys = {key for changes in choices.values() for key, _ in flatten(changes)}
+            table.attrs.setdefault("variants", {})[name] = sorted(keys)
+        return table
 
     def errors(self) -> tuple[int, str | None]:
         """How many runs raised, and the first of them in words."""

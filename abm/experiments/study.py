@@ -15,6 +15,7 @@ import pandas as pd
 
 from abm import limits
 from abm.errors import InputError, unknown
+from abm.idle import why_idle
 from abm.protocols import Protocol
 from abm.results import AgentRows
 from abm.runner import at_least_one
@@ -25,6 +26,11 @@ from abm.textfiles import read_toml
 STUDY_KEYS = ("sweep", "variants", "ranges", "samples", "replicates", "agents")
 MOST_CONDITIONS = 100_000
 MOST_RUNS = 1_000_000_000
+# The statistics put these beside the varied settings, some with the endings _low, _high or _baseline.
+SUMMARY_COLUMNS = (
+    *("runs", "success", "restricted_mean", "median", "horizon", "cut", "agreed", "minority", "met_target"),
+    *("at_target", "at_target_success", "on_front", "value", "baseline", "pairs", "difference", "stability"),
+)
 
 # One level of a factor: its values in the tables, and the scenario keys that it changes.
 Level = tuple[dict[str, Any], dict[str, Any]]
@@ -100,7 +106,7 @@ class Study:
     @cached_property
     def conditions(self) -> list[Condition]:
         factors = [
-            *(_swept(key, values) for key, values in flatten(self.sweep)),
+            *(_swept(key, values) for key, values in _flat(self.sweep, "sweep").items()),
             *(_variants(name, choices) for name, choices in self.variants.items()),
         ]
         samples = 1 if self.samples is None else at_least_one(self.samples, "samples")
@@ -110,8 +116,9 @@ class Study:
         if self.ranges:
             factors.append(self._hypercube(samples, _merged([levels[0] for levels in factors])[1]))
         _refuse_overlap(factors)
-        conditions = [self._condition(*_merged(levels)) for levels in product(*factors)]
-        _refuse_idle({key for levels in factors for _, changes in levels for key in changes}, conditions)
+        combinations = [_merged(levels) for levels in product(*factors)]
+        conditions = [self._condition(settings, changes) for settings, changes in combinations]
+        _refuse_idle([changes for _, changes in combinations], conditions)
         return conditions
 
     def _condition(self, settings: dict[str, Any], changes: dict[str, Any]) -> Condition:
@@ -125,7 +132,7 @@ class Study:
     def _hypercube(self, samples: int, others: dict[str, Any]) -> list[Level]:
         from scipy.stats import qmc
 
-        ranges = dict(flatten(self.ranges))
+        ranges = _flat(self.ranges, "ranges")
         points = qmc.LatinHypercube(len(ranges), seed=self.scenario.seed).random(samples)
         scenario = self.scenario.updated(others)
         columns = [_scaled(scenario, key, ranges[key], shares) for key, shares in zip(ranges, points.T, strict=True)]
@@ -159,6 +166,15 @@ def _table(value: Any, name: str) -> Mapping[str, Any]:
     return value
 
 
+def _flat(table: Any, name: str) -> dict[str, Any]:
+    """By dotted key. An empty inner table would vanish, though it looks as if it cleared its settings."""
+    for key, value in _table(table, name).items():
+        if isinstance(value, Mapping) and not _flat(value, f"{name}.{key}"):
+            advice = 'for none, write behaviors = "obedient"' if key == "behaviors" else "name each key to change"
+            raise InputError(f"{name}.{key}: an empty table changes nothing; {advice}")
+    return dict(flatten(table))
+
+
 def _is_number(value: Any) -> bool:
     return isinstance(value, Real) and not isinstance(value, bool)
 
@@ -184,10 +200,7 @@ def _swept(key: str, values: Any) -> list[Level]:
 def _variants(name: str, choices: Any) -> list[Level]:
     if not _table(choices, f"variants.{name}"):
         raise InputError(f"variants.{name}: is empty; give it named changes, as in few = {{population.members = 20}}")
-    return [
-        ({name: str(label)}, dict(flatten(_table(changes, f"variants.{name}.{label}"))))
-        for label, changes in choices.items()
-    ]
+    return [({name: str(label)}, _flat(changes, f"variants.{name}.{label}")) for label, changes in choices.items()]
 
 
 def _scaled(scenario: Scenario, key: str, ends: Any, shares: np.ndarray) -> list:
@@ -224,12 +237,10 @@ def _refuse_overlap(factors: list[list[Level]]) -> None:
         seen |= keys
 
 
-def _refuse_idle(keys: set[str], conditions: list[Condition]) -> None:
+def _refuse_idle(changes: list[dict[str, Any]], conditions: list[Condition]) -> None:
     """A setting that no run reads would look like a setting that does not matter."""
-    scenarios = [condition.scenario for condition in conditions]
-    idle = {name for scenario in scenarios for name in scenario.protocols} - {s.protocol for s in scenarios}
-    for key in sorted(keys):
-        if (table := key.partition(".")[0]) in idle:
-            raise InputError(f'{key} is varied, but no condition runs {table}; set protocol = "{table}", or sweep it')
-    if "population.members" in keys and all(scenario.population.file for scenario in scenarios):
-        raise InputError("population.members is varied, but the members come from a file; leave one of them out")
+    for key in sorted({key for changed in changes for key in changed}):
+        scenarios = [c.scenario for c, changed in zip(conditions, changes, strict=True) if key in changed]
+        if all(why_idle(key, scenario, [scenario.protocol]) for scenario in scenarios):
+            reason = why_idle(key, scenarios[0], [scenarios[0].protocol])
+            raise InputError(f"{key} is varied, but has no effect in any condition: {reason}")

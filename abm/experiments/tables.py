@@ -9,10 +9,12 @@ import pandas as pd
 
 from abm.experiments.intervals import Estimate
 from abm.export import to_csv
+from abm.scenario import Scenario
 
 __all__ = ["as_text", "format_value", "to_csv", "to_latex", "to_markdown"]
 
 MISSING = "–"
+DOTTED_KEY = re.compile(r"[a-z]\w*(\.\w+)+")
 # An underscore between letters starts no emphasis, so names such as non_cooperative stay readable.
 MARKDOWN_SPECIALS = re.compile(r"[\\`*|<>\[\]~$&]|(?<![^\W_])_|_(?![^\W_])")
 LATEX_ESCAPES = str.maketrans(
@@ -35,11 +37,16 @@ def format_value(value: Any, digits: int = 3) -> str:
 
 
 def as_text(table: pd.DataFrame, digits: int = 3) -> pd.DataFrame:
-    """Every cell as text. Columns `x`, `x_low` and `x_high` become one column `x`, with its interval."""
+    """Every cell as text. Columns `x`, `x_low` and `x_high` become one column `x`, with its interval.
+
+    Settings are not rounded to `digits`, which could make two conditions look the same.
+    """
     columns: dict[str, Sequence] = {name: table[name].tolist() for name in table}
     for name in table:
         if {name, f"{name}_low", f"{name}_high"} <= set(columns):
             columns[name] = list(map(Estimate, columns[name], columns.pop(f"{name}_low"), columns.pop(f"{name}_high")))
+        elif name in ("baseline", *Scenario.model_fields) or DOTTED_KEY.fullmatch(str(name)):
+            columns[name] = [f"{x:.12g}" if isinstance(x, float) and pd.notna(x) else x for x in table[name].tolist()]
     return pd.DataFrame({name: [format_value(cell, digits) for cell in cells] for name, cells in columns.items()})
 
 

@@ -293,3 +293,13 @@ def test_a_limited_table_has_whole_replicates(expected):
 def test_a_batch_does_not_load_matplotlib():
     code = "import abm, sys; abm.batch(replicates=1); sys.exit('matplotlib' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_swept_protocols_share_a_cap_that_their_saved_conditions_keep(tmp_path):
+    study = Study(Scenario(population={"members": 12}), {"protocol": ["plpr", "none"]}, replicates=1)
+    runs = abm.batch(study, out=tmp_path).runs
+    own = abm.run(study.conditions[0].scenario).runs["max_rounds"][0]
+    assert runs["max_rounds"].tolist() == [max(own, 100)] * 2
+    alone = abm.run(tmp_path / "conditions" / "1.toml").runs
+    assert alone[["max_rounds", "rounds"]].iloc[0].tolist() == runs[["max_rounds", "rounds"]].iloc[1].tolist()
+    assert len(abm.batch(study, out=tmp_path, replicates=2).runs) == 4

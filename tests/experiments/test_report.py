@@ -53,6 +53,8 @@ def test_a_folder_without_results_is_refused(tmp_path, capsys):
     [
         (Study(GROUP, ranges={"cmhp.radius": [0, 0.3]}, samples=20, replicates=1), "Rounds by cmhp.radius"),
         (Study(GROUP.updated({"protocol": "none"}), {"max_rounds": [0, 2]}, replicates=2), "0.000 (0.000 to 0.658)"),
+        (Study(GROUP, ranges={"max_rounds": [1, 30]}, samples=10, replicates=2), "mean cap"),
+        (Study(GROUP, {"gap_closed": [0.3, 0.6]}, replicates=2), "gap_closed moves the target"),
         (Study(sweep={"protocol": ["cmhp", "plpr"]}, replicates=2), "rounds are not comparable"),
     ],
 )

@@ -8,9 +8,10 @@ from hypothesis import strategies as st
 
 import abm
 from abm import InputError
-from abm.experiments import statistics, tables
+from abm.experiments import figures, statistics, tables
 from abm.experiments.sensitivity import importance
 from abm.experiments.stability import cluster_stability
+from abm.experiments.study import SUMMARY_COLUMNS
 
 
 def runs_of(rounds, reached=True, protocol="a", cap=10, **columns):
@@ -38,11 +39,33 @@ def test_there_is_no_median_unless_half_agree():
     assert np.isnan(statistics.rounds_to_consensus(runs_of([1, 10, 10], [True, False, False]))["median"][0])
 
 
-def test_unequal_caps_share_the_horizon_of_the_lowest_failure():
-    runs = pd.concat([MIXED, runs_of([8, 40], protocol="b", cap=100)])
-    assert statistics.rounds_to_consensus(runs)["restricted_mean"].tolist() == [6, 9]
+UNEQUAL_CAPS = pd.concat([MIXED, runs_of([8, 40], protocol="b", cap=100)]).assign(
+    preservation=1.0, minority_preservation=1.0, preservation_at_target=1.0
+)
+
+
+def test_one_group_is_not_cut_by_the_cap_of_another():
+    for table in (statistics.rounds_to_consensus(UNEQUAL_CAPS), statistics.front(UNEQUAL_CAPS)):
+        assert table[["restricted_mean", "horizon", "cut"]].to_numpy().tolist() == [[6, 10, 0], [24, 100, 0]]
+    assert figures.overview(UNEQUAL_CAPS).axes[1].get_ylabel() == "Mean rounds\n(failures count as 10)"
     with pytest.raises(InputError, match="horizon"):
-        statistics.rounds_to_consensus(runs, horizon=11)
+        statistics.rounds_to_consensus(UNEQUAL_CAPS, horizon=11)
+
+
+def test_successes_that_are_cut_are_counted_and_labeled():
+    shared = statistics.rounds_to_consensus(UNEQUAL_CAPS, horizon=10)
+    assert shared[["restricted_mean", "cut"]].to_numpy().tolist() == [[6, 0], [9, 0.5]]
+    # 8 - 1 and 40 - 3: no paired run failed, so nothing is cut. Below, 8 - 1 and 10 - 10.
+    assert statistics.paired_differences(UNEQUAL_CAPS)["difference"].tolist() == [(7 + 37) / 2]
+    runs = pd.concat([runs_of([1, 4], [True, False]), runs_of([8, 40], protocol="b", cap=100)])
+    row = statistics.paired_differences(runs).iloc[0]
+    assert (row["difference"], row["horizon"], row["cut"]) == (3.5, 10, 0.25)
+    assert "25% of runs agreed later" in figures.paired_differences(runs).axes[0].get_ylabel()
+
+
+def test_a_plain_mean_of_rounds_is_refused():
+    with pytest.raises(InputError, match="rounds_to_consensus"):
+        statistics.means(MIXED, "rounds")
 
 
 def test_kaplan_meier_by_hand():
@@ -95,7 +118,31 @@ def test_the_front_leaves_out_the_dominated_and_the_failing():
 
 def test_rivals_face_the_same_circumstances():
     keys = ["protocol", "cmhp.radius", "population.members", "gap_closed"]
-    assert statistics.circumstances(keys) == ["population.members", "gap_closed"]
+    assert statistics.circumstances(MIXED, keys) == ["population.members", "gap_closed"]
+    assert statistics.circumstances(MIXED, ["target", "stop"]) == ["target", "stop"]
+
+
+def test_a_variant_is_what_it_changes():
+    variants = {
+        "method": {"a": {"protocol": "cmhp"}, "b": {"protocol": abm.protocols.Average(step=0.5)}},
+        "goal": {"near": {"gap_closed": 0.3}, "far": {}},
+    }
+    runs = abm.batch(abm.Study(abm.Scenario(stop="common"), variants=variants, replicates=2)).runs
+    assert statistics.circumstances(runs[runs["seed"] == 0], ["method", "goal"]) == ["goal"]
+    # The near goal is both faster and gentler, but it is no rival of the far one.
+    assert statistics.front(runs).groupby("goal")["on_front"].any().all()
+    with pytest.raises(InputError, match="moves the target"):
+        statistics.paired_differences(runs, "preservation_at_target", "goal")
+
+
+def test_every_column_of_the_statistics_is_kept_from_the_variants():
+    results = abm.batch(sweep={"cmhp.clusters": [2, 3]}, replicates=2, agents="rounds")
+    runs, agents = results.runs, results.agents
+    functions = (statistics.rounds_to_consensus, statistics.kaplan_meier, statistics.preservation, statistics.front)
+    made = [function(runs) for function in functions]
+    made += [statistics.paired_differences(runs, between="cmhp.clusters"), cluster_stability(agents)]
+    names = {name.removesuffix("_low").removesuffix("_high") for table in made for name in table}
+    assert names <= {*SUMMARY_COLUMNS, *runs, *agents}
 
 
 def test_behaviors_count_each_run_once_and_only_its_last_round():
@@ -142,6 +189,11 @@ TABLE = pd.DataFrame({"a_b": ["<i>|*", "50% & $"], "x": [0.5, np.nan], "x_low": 
 def test_markdown():
     lines = ["| a_b | x |", "|---|---|", r"| \<i\>\|\* | 0.50 (0.00 to 1.00) |", r"| 50% \& \$ | – |"]
     assert tables.to_markdown(TABLE, 2).splitlines() == lines
+
+
+def test_settings_are_not_rounded():
+    table = pd.DataFrame({"louvain.correction_rate": [0.0001, 0.0004], "baseline": 0.0002, "met_target": 1 / 3})
+    assert tables.as_text(table).to_numpy().tolist() == [["0.0001", "0.0002", "0.333"], ["0.0004", "0.0002", "0.333"]]
 
 
 def test_latex():

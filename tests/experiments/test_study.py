@@ -69,7 +69,8 @@ def test_files_are_found_beside_the_study(tmp_path):
 
 def test_a_study_survives_being_written_down(tmp_path):
     variants = {"size": {"small": {"population.members": 9}}}
-    study = Study(Scenario(seed=3), {"protocol": ["cmhp", "plpr"]}, variants, {"gap_closed": (0.2, 0.4)}, 3, 5, "final")
+    scenario = Scenario(seed=3, stop="common")
+    study = Study(scenario, {"protocol": ["cmhp", "plpr"]}, variants, {"gap_closed": (0.2, 0.4)}, 3, 5, "final")
     again = Study.from_dict(study.to_dict(), tmp_path)
     assert (again.conditions, again.runs, again.agents) == (study.conditions, 30, "final")
 
@@ -91,8 +92,18 @@ def test_a_study_survives_being_written_down(tmp_path):
         ("[sweep]\ncmhp.clusters = [3, 51]", "with cmhp.clusters=51"),
         ('[sweep]\ntrust.network = ["random", "none"]\n[behaviors.cautious]\nshare = 0.1\nassign = "hubs"', "no trust"),
         ("[sweep]\nseed = [1, 2]", "replicates"),
-        ("[sweep]\nplpr.penalty = [0, 1]", "no condition runs plpr"),
-        ('population.file = "a.csv"\n[sweep]\npopulation.members = [5, 6]', "come from a file"),
+        ("[sweep]\nplpr.penalty = [0, 1]", "plpr does not run"),
+        ('protocol = "hflts"\n[sweep]\nhflts.step = [0.1, 0.5]', "needs hflts.step_rule=fixed"),
+        ('protocol = "hflts"\nsamples = 3\n[ranges]\nhflts.step = [0.1, 0.5]', "needs hflts.step_rule=fixed"),
+        ("[sweep]\nbehaviors.cautious.tolerance = [0.1, 0.5]", "add behaviors.cautious.share = 0.2"),
+        ('[sweep]\npopulation.camps = [2, 5]\npopulation.distribution = ["uniform"]', "no effect in any"),
+        ("[sweep]\ngap_closed = [0.3, 0.6]", 'add stop = "common"'),
+        ("[variants.v]\na = {}\nb = {plpr.penalty = 1}", "plpr does not run"),
+        ("[variants.v]\na = {behaviors = {}}", 'variants.v.a.behaviors: .* behaviors = "obedient"'),
+        ("[variants.v]\na = {behaviors.cautious = {}}", "empty table"),
+        ("[variants.success]\na = {}", "column of this name"),
+        ("[variants.value]\na = {}", "column of this name"),
+        ('population.file = "a.csv"\n[sweep]\npopulation.members = [5, 6]', "file is read instead"),
         ('[sweep]\npopulation.file = ["absent.csv"]', "absent.csv"),
         ("[sweep]\nmax_rounds = [1]\n[variants.v]\na = {max_rounds = 2}", "two places"),
         ("[variants.rounds]\na = {}", "column of this name"),
@@ -107,6 +118,11 @@ def test_a_study_survives_being_written_down(tmp_path):
 def test_bad_studies_are_refused_before_any_run(text, message, tmp_path):
     with pytest.raises(InputError, match=message):
         Plan(study_from(text, tmp_path))
+
+
+def test_a_key_may_be_idle_in_some_conditions():
+    sweep = {"hflts.step": [0.1, 0.5], "hflts.step_rule": ["ddpg", "fixed"]}
+    assert len(Study(Scenario(protocol="hflts"), sweep).conditions) == 4
 
 
 def test_two_settings_of_one_protocol_need_names():

@@ -22,13 +22,19 @@ def script(root, monkeypatch):
         ([ABOVE, ACROSS], False, "holds in part"),
         ([ABOVE, ABOVE, BELOW], True, "holds"),
         ([ACROSS, BELOW], False, "does not hold"),
-        ([ABOVE] + [ACROSS] * 29, False, "does not hold"),
-        ([Estimate(0, 0, 0)], False, "does not hold"),
+        ([ABOVE] + [ACROSS] * 29, False, "not confirmed"),
+        ([ACROSS], False, "not confirmed"),
     ],
 )
 def test_a_verdict_follows_from_the_intervals(script, cases, most, verdict):
     claims = script("claims")
     assert claims.claim("It rises", claims.Evidence("Rise", cases, above=0), most=most)["Verdict"] == f"**{verdict}**"
+
+
+@pytest.mark.parametrize(("values", "verdict"), [([1, 2], "holds"), ([1, 0, 0, 0], "does not hold")])
+def test_exact_evidence_owes_nothing_to_chance(script, values, verdict):
+    claims = script("claims")
+    assert claims.claim("It rises", claims.Evidence.exactly("Rise", values, above=0))["Verdict"] == f"**{verdict}**"
 
 
 def test_only_the_marked_table_is_replaced(script, tmp_path):

@@ -1,9 +1,10 @@
-"""Refuses a `--set` that would have no effect, which is nearly always a mistake.
+"""Finds settings that would have no effect. To `--set` or to sweep one is nearly always a mistake.
 
 A scenario file may hold such keys, so that one line can switch its protocol or its clustering.
 """
 
-from collections.abc import Collection
+import json
+from collections.abc import Callable, Collection
 from typing import Any
 
 from abm.errors import InputError
@@ -29,24 +30,39 @@ GENERATING = {
 
 def refuse_idle(assignments: list[str], scenario: Scenario, protocols: Collection[str]) -> None:
     for key, _ in map(parse_assignment, assignments):
-        if reason := _why_idle(key.split("."), scenario, protocols):
+        if reason := why_idle(key, scenario, protocols, _as_option):
             raise InputError(f"--set {key} would have no effect: {reason}")
 
 
-def _why_idle(path: list[str], scenario: Scenario, protocols: Collection[str]) -> str | None:
+def _as_option(key: str, value: Any) -> str:
+    return f"--protocol {value}" if key == "protocol" else f"--set {key}={value}"
+
+
+def _as_line(key: str, value: Any) -> str:
+    return f"{key} = {json.dumps(value)}"
+
+
+def why_idle(
+    key: str, scenario: Scenario, protocols: Collection[str], spell: Callable[[str, Any], str] = _as_line
+) -> str | None:
+    """The reason and the fix, or None if the key has an effect. `spell` writes a setting as the user would."""
+    path = key.split(".")
     table, name = path[0], path[-1]
+    if table in scenario.protocols and table not in protocols:
+        return f"{table} does not run; add {spell('protocol', table)}"
     if len(path) == 1:
         own_rule = "stop" not in scenario.model_fields_set and scenario.protocol in PAPERS
-        return "add --set stop=common" if name in ("target", "gap_closed") and own_rule else None
+        return f"add {spell('stop', 'common')}" if name in ("target", "gap_closed") and own_rule else None
     settings: Any
     if table == "behaviors":
-        settings, table, name = scenario.behaviors[path[1]], ".".join(path[:2]), [*path, "share"][2]
-        if name != "share" and not settings.share and settings.name != "cooperative" and not scenario.population.file:
-            return f"nobody has this behavior; add --set {table}=0.2, or another share"
+        table, name = ".".join(path[:2]), [*path, "share"][2]
+        if name == "share":
+            return None
+        settings = scenario.behaviors[path[1]]
+        if not settings.share and settings.name != "cooperative" and not scenario.population.file:
+            return f"nobody has this behavior; add {spell(f'{table}.share', 0.2)}, or another share"
     elif table in scenario.protocols:
         settings = scenario.protocols[table]
-        if table not in protocols:
-            return f"{table} does not run; add --protocol {table}"
     else:
         settings = getattr(scenario, table)
         if name in READING.get(table, ()) and settings.file is None:
