@@ -2,6 +2,7 @@
 
 from importlib import import_module
 
+import pandas as pd
 import pytest
 
 from abm.experiments.intervals import Estimate
@@ -44,3 +45,18 @@ def test_only_the_marked_table_is_replaced(script, tmp_path):
     assert page.read_text() == "<!-- table:a -->\n\n\\1 new\n\n<!-- /table -->\n<!-- table:b -->kept<!-- /table -->"
     with pytest.raises(LookupError):
         write_table(page, "c", "")
+
+
+def test_the_opened_study_differs_from_the_headline_only_in_its_thresholds(script):
+    load, closed = script("studies").load, {"cmhp": None, "hflts": None}
+    headline = {str(condition): condition.scenario for condition in load("refusers").conditions}
+    assert load("refusers_opened").replicates == load("refusers").replicates
+    for condition in load("refusers_opened").conditions:
+        assert condition.scenario.active_protocol != headline[str(condition)].active_protocol
+        assert condition.scenario.updated(closed).to_dict() == headline[str(condition)].to_dict()
+
+
+def test_stalls_are_a_share_of_the_failures(script):
+    reasons = pd.Series(["consensus", "stalled", "max_rounds", "max_rounds", "max_rounds"])
+    runs = pd.DataFrame({"stop_reason": reasons, "reached": reasons == "consensus"})
+    assert script("refusers").stalled(runs) == {"stalled": "25% of 4"}
