@@ -48,7 +48,7 @@ class PairFormat(Format):
     def differences(self, utilities: Array) -> Array:
         """ui - uj for each pair."""
         first, second = pairs(self.alternatives)
-        return utilities.take(first, -1) - utilities.take(second, -1)
+        return np.take(utilities, first, -1) - np.take(utilities, second, -1)
 
     def utilities(self, preferences: Array) -> Array:
         return 0.5 + self.scores(preferences)

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from abm.arrays import Array
 from abm.formats.base import Format, over_criteria
 from abm.population import Answers
@@ -27,7 +29,7 @@ class Scores(Format):
         return preferences / self.high
 
     def shift(self, preferences: Array, change: Array) -> Array:
-        return self.clip(preferences + self.high * change)
+        return self.clip(preferences + np.multiply(self.high, change))
 
     def cells_within(self, alternatives: Array) -> Array:
         return alternatives
