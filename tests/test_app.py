@@ -116,6 +116,32 @@ def test_the_larger_part_of_a_split_keeps_the_name_and_a_vanished_name_rests():
     assert "".join(map(name_of, lasting_ids(labels, before)[labels])) == "DAABBB"
 
 
+def test_clusters_that_merge_and_part_again_do_not_swap_names():
+    first, merged, parted = np.array([0, 0, 1, 1, 2]), np.array([0, 0, 0, 0, 1]), np.array([1, 1, 0, 0, 1])
+    before = lasting_ids(merged, first, first)[merged]
+    assert "".join(map(name_of, lasting_ids(parted, before, first)[parted])) == "AABBA"
+
+
+def test_a_protocol_without_clusters_or_a_rule_is_not_said_to_have_them():
+    frames = played(Scenario(protocol="adaptive", behaviors={"non_cooperative": 0.1})).frames
+    assert "met the common target" in frames[-1]["ending"]
+    assert not any("cluster" in frame["sentence"] for frame in frames)
+
+
+@pytest.mark.parametrize(
+    ("values", "shown"),
+    [
+        ({}, set()),
+        ({"stop": "common"}, {"gap_closed", "target"}),
+        ({"protocol": "average"}, {"gap_closed", "target"}),
+        ({"stop": "common", "target": 0.9}, {"target"}),
+    ],
+)
+def test_watch_offers_the_common_target_only_where_it_stops_the_run(values, shown):
+    keys = {control["key"] for control in controls.form(Scenario(**values)) if not control.get("compare_only")}
+    assert keys & {"gap_closed", "target"} == shown
+
+
 @pytest.mark.parametrize("name", Scenario.examples())
 def test_every_control_takes_its_own_value_back(name):
     scenario = Scenario.example(name)

@@ -9,6 +9,8 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 import tomli_w
 from pydantic.fields import FieldInfo
 
+from abm import idle
+from abm.app.story import uses_target
 from abm.behaviors.base import BEHAVIORS
 from abm.behaviors.mix import PRESETS, parse_mix
 from abm.errors import InputError, unknown
@@ -30,15 +32,8 @@ PROMINENT = {
 PROMINENT_IN_PROTOCOLS = {"threshold", "step", "step_rule"}
 STOPPING = ("stop", "gap_closed", "target", "max_rounds")
 # Which settings matter only without a file, and which only with one.
-GENERATING = {
-    *(f"population.{name}" for name in ("members", "alternatives", "criteria", "distribution", "camps", "spread")),
-    *("population.slope", "population.hesitancy", "population.direct"),
-    *("trust.network", "trust.degree", "trust.shortcuts"),
-}
-READING = {
-    *(f"population.{name}" for name in ("sheet", "kind", "columns", "scale", "start_round", "replay")),
-    *("trust.sheet", "trust.mutual"),
-}
+GENERATING = {f"{table}.{name}" for table, names in idle.GENERATING.items() for name in names}
+READING = {f"{table}.{name}" for table, names in idle.READING.items() for name in names}
 # These go with a file that the page cannot take.
 LEFT_OUT = {"hflts.text_column", "hflts.keywords"}
 
@@ -51,12 +46,14 @@ def form(scenario: Scenario) -> list[Control]:
     top = {control["key"]: control for control in _controls(scenario, "", ("protocol", "seed", *STOPPING))}
     names = list(dict.fromkeys([*PAPERS, *sorted(PROTOCOLS)]))
     top["protocol"] |= {"kind": "choice", "options": names, "help": _about(type(scenario.active_protocol))}
+    for key in ("gap_closed", "target"):
+        top[key]["compare_only"] = not uses_target(scenario)
     sections = {
         "Protocol": [top["protocol"], *_protocols(scenario)],
         "Population": _controls(scenario.population, "population."),
         "Behaviors": _behaviors(scenario),
         "Trust": [*_controls(scenario.trust, "trust."), *_controls(scenario.influence, "influence.")],
-        "Stopping": [top[key] for key in STOPPING],
+        "Stopping": [top[key] for key in STOPPING if key != "gap_closed" or scenario.target is None],
         "Seed": [top["seed"]],
     }
     files, controls = scenario.files(), []

@@ -11,22 +11,25 @@ from abm.arrays import Array
 COLORS = 8
 
 
-def lasting_ids(labels: Array, before: Array | None = None) -> Array:
-    """An id for each cluster of `labels`, given each member's id in the round before.
+def lasting_ids(labels: Array, before: Array | None = None, first: Array | None = None) -> Array:
+    """An id for each cluster of `labels`, given each member's id in the round before and in round 0.
 
-    The largest overlaps pass their id on first. Other clusters take free ids, the largest first.
+    The largest overlaps pass their id on first. Round 0 settles ties, and a cluster that is left over takes back
+    the id that most of its members began with, lest two that merge and part again swap colors.
+    Other clusters take free ids, the largest first.
     """
     sizes = np.bincount(labels)
-    ids, taken, recent = np.full(len(sizes), -1, np.int32), set(), set()
-    if before is not None:
-        width = int(before.max()) + 1
-        pairs, overlaps = np.unique(labels.astype(np.int64) * width + before, return_counts=True)
-        for pair in pairs[np.argsort(-overlaps, kind="stable")].tolist():
-            label, old = divmod(pair, width)
-            recent.add(old)
-            if ids[label] < 0 and old not in taken:
-                ids[label] = old
-                taken.add(old)
+    ids, taken = np.full(len(sizes), -1, np.int32), set()
+    latest, earliest = _overlaps(labels, before), _overlaps(labels, first)
+    inherited = sorted(latest, key=lambda pair: (-latest[pair], -earliest.get(pair, 0)))
+    regained = [
+        pair for pair in sorted(earliest, key=lambda pair: -earliest[pair]) if 2 * earliest[pair] > sizes[pair[0]]
+    ]
+    for label, old in inherited + regained:
+        if ids[label] < 0 and old not in taken:
+            ids[label] = old
+            taken.add(old)
+    recent = {old for _, old in latest}
     # A color that has just fallen free comes last, lest a new cluster pass for the old one.
     wanted = chain(sorted(range(COLORS), key=recent.__contains__), count(COLORS))
     free = (id for id in wanted if id not in taken)
@@ -34,6 +37,15 @@ def lasting_ids(labels: Array, before: Array | None = None) -> Array:
         if ids[label] < 0:
             ids[label] = next(free)
     return ids
+
+
+def _overlaps(labels: Array, ids: Array | None) -> dict[tuple[int, int], int]:
+    """How many members have each pair of a label and an id."""
+    if ids is None:
+        return {}
+    width = int(ids.max()) + 1
+    pairs, counts = np.unique(labels.astype(np.int64) * width + ids, return_counts=True)
+    return {divmod(pair, width): members for pair, members in zip(pairs.tolist(), counts.tolist(), strict=True)}
 
 
 def color_of(ids: Array) -> Array:

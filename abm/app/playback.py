@@ -50,8 +50,9 @@ class Playback:
             "shown": self.space.shown,
             "directions": self.space.directions(),
             "threshold": _threshold(model.protocol),
-            "target": model.target if model.settings.stop == "common" or _threshold(model.protocol) is None else None,
+            "target": model.target if story.uses_target(model.settings) else None,
             "network": "relationship" if links.uses_relationships(model) else "trust",
+            "made_up_trust": model.settings.population.file is not None and model.settings.trust.file is None,
         }
 
     def ids_at(self, round: int) -> Array:
@@ -60,8 +61,8 @@ class Playback:
 
     def _record(self) -> None:
         model, round = self.model, self.model.history.rounds[-1]
-        before = self.ids_at(model.round - 1) if model.round else None
-        self.cluster_ids.append(lasting_ids(round.grouping.labels, before))
+        before, first = (self.ids_at(model.round - 1), self.ids_at(0)) if model.round else (None, None)
+        self.cluster_ids.append(lasting_ids(round.grouping.labels, before, first))
         ids, answers = self.ids_at(model.round), story.responses(round, len(model.population))
         if before is None:
             sentence = story.opening(model)

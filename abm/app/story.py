@@ -9,7 +9,9 @@ from abm.arrays import TOLERANCE, Array
 from abm.formats import Pairwise, Pythagorean
 from abm.history import Round
 from abm.model import ConsensusModel
+from abm.protocols import Protocol
 from abm.results import run_row
+from abm.scenario import Scenario
 
 NOT_ASKED, FOLLOWED, REFUSED, REPLAYED = range(4)
 
@@ -23,9 +25,10 @@ def responses(round: Round, members: int) -> Array:
 
 
 def opening(model: ConsensusModel) -> str:
+    found = f"finds {model.clusters:,} clusters" if model.clusters > 1 else "treats them as one group"
     return (
         f"{len(model.population):,} members weigh {len(model.population.alternatives):,} alternatives: "
-        f"the moderator finds {counted(model.clusters, 'cluster')}, and agreement starts at {model.agreement:.3f}."
+        f"the moderator {found}, and agreement starts at {model.agreement:.3f}."
     )
 
 
@@ -54,7 +57,9 @@ def _request(model: ConsensusModel, ids_before: Array) -> str:
         return "gave no advice"
     who = f"all {len(labels):,} members"
     if advice.members_asked < len(labels):
-        who = f"{counted(advice.members_asked, 'member')} of {_clusters(ids_before[labels[advice.members]])}"
+        who = counted(advice.members_asked, "member")
+        if len(ids_before) > 1:
+            who += f" of {_clusters(ids_before[labels[advice.members]])}"
     goal = "the group" if advice.sources is None else _clusters(ids_before[advice.sources])
     cells = np.unique(advice.cells)
     unit = "pairs" if isinstance(model.format, Pairwise | Pythagorean) else "scores"
@@ -72,10 +77,15 @@ def _clusters(ids: Array) -> str:
     return f"clusters {', '.join(others)} and {last}" if others else f"cluster {last}"
 
 
+def uses_target(scenario: Scenario) -> bool:
+    """Whether the common target stops the run, as it also does for a protocol with no measure of its own."""
+    return scenario.stop == "common" or type(scenario.active_protocol).measure is Protocol.measure
+
+
 def ending(model: ConsensusModel) -> str:
     """Why the run stopped, what was chosen, and whatever `abm run` would add as a note."""
     reason = summary.STOP_REASONS[str(model.stop_reason)]
-    if model.reached and model.settings.stop == "common":
+    if model.reached and uses_target(model.settings):
         reason += f": reported agreement of {model.agreement_reported:.3f} met the common target of {model.target:.3f}"
     elif model.reached:
         reason += f": {model.protocol.name}'s own rule was met at a level of {model.consensus:.3f}"

@@ -1,5 +1,6 @@
 import io
 import json
+import re
 import subprocess
 import sys
 import time
@@ -76,6 +77,14 @@ def test_a_bad_setting_shows_its_message_in_place_and_the_run_survives(tab):
     expect(tab.control("cmhp.clusters").get_by_role("alert")).to_contain_text("more than the 120 members")
     expect(tab.control("cmhp.clusters").locator("input")).to_have_value("4")
     tab.step_to(2)
+
+
+def test_the_common_target_has_a_control_only_where_it_counts(tab):
+    tab.unfold("Stopping")
+    expect(tab.control("max_rounds")).to_be_visible()
+    expect(tab.control("gap_closed")).to_have_count(0)
+    tab.page.get_by_role("tab", name="Compare").click()
+    expect(tab.control("gap_closed")).to_be_visible()
 
 
 def test_the_slider_shows_a_past_round_as_it_was(tab):
@@ -162,6 +171,7 @@ def test_abm_run_reproduces_the_downloaded_scenario(tab, tmp_path, uploads):
     if uploads:
         tab.upload("population.file", "town.csv", SCORES)
         expect(tab.sentence).to_contain_text("6 members")
+        expect(tab.figure("network").locator("canvas")).to_have_attribute("aria-label", re.compile("generated links"))
         tab.upload("trust.file", "town.csv", TRUST)
         expect(tab.figure("network").locator("canvas")).to_have_attribute("aria-label", "Trust: 2 links")
         tab.choose("protocol", "hflts")

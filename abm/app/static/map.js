@@ -47,7 +47,9 @@ function drawDirections(pen, run, area, [x, y]) {
     const end = [x + dx * reach, y - dy * reach];
     const text = pen.fitted(`likes ${run.alternatives[alternative]}`, (area.right - area.left) / 3);
     const half = pen.measure(text) / 2 + 2;
-    const middle = [Math.max(area.left + half, Math.min(area.right - half, end[0])), Math.max(area.top + 6, Math.min(area.bottom - 6, end[1]))];
+    // With two alternatives, all members lie on the spokes.
+    const height = end[1] + (run.alternatives.length === 2 ? 20 : 0);
+    const middle = [Math.max(area.left + half, Math.min(area.right - half, end[0])), Math.max(area.top + 6, Math.min(area.bottom - 6, height))];
     if (placed.some((other) => Math.abs(other.middle[0] - middle[0]) < half + other.half && Math.abs(other.middle[1] - middle[1]) < 13)) continue;
     pen.line([[x, y], end], { stroke: GRID });
     placed.push({ text, half, middle });
@@ -99,8 +101,8 @@ function drawTrails(pen, spots, past, project, cluster) {
 }
 
 /** Each colored cluster's letter, above its middle or else below, where there is room. */
-function drawLetters(pen, spots, cluster, area) {
-  const placed = [];
+function drawLetters(pen, spots, cluster, area, star) {
+  const placed = [star];
   for (let id = 0; id < COLORS; id++) {
     const own = spots.filter((_, member) => cluster[member] === id);
     if (!own.length) continue;
@@ -156,8 +158,9 @@ export function mapFigure({ name = "map", title = "Opinions", compact = false } 
         const ring = now.round === round && RINGS[now.asked[member]];
         if (ring) pen.marker(CIRCLE, ...spots[member], 1.35 * radius(member) + 1.2, ring);
       }
-      if (now.clusters > 1 && bottom > 220) drawLetters(pen, spots, now.cluster, area);
-      pen.marker(STAR, ...glide(before.collective, now.collective, 0), compact ? 6 : 8, { fill: INK, stroke: PAPER, width: 1.2 });
+      const star = glide(before.collective, now.collective, 0);
+      if (now.clusters > 1 && bottom > 220) drawLetters(pen, spots, now.cluster, area, star);
+      pen.marker(STAR, ...star, compact ? 6 : 8, { fill: INK, stroke: PAPER, width: 1.2 });
       if (selected != null) pen.marker(CIRCLE, ...spots[selected], radius(selected) + 7, { stroke: INK, width: 2 });
       if (!compact) pen.line([[0, bottom + 3], [pen.width, bottom + 3]], { stroke: GRID });
       drawLegend(pen, legend, bottom + 7);

@@ -59,8 +59,10 @@ export function networkFigure(kind) {
       [...angles.keys()].forEach((node, index) => {
         if (index % stride === 0) pen.marker(CIRCLE, ...point(node), radius, { fill: clusterColor(cluster[node]) });
       });
-      if (sources.length < total) return `sample: ${count(sources.length)} of ${count(total)} links`;
-      return total ? `${count(total)} link${total === 1 ? "" : "s"}` : "no links";
+      // Beside real people, generated links could pass for their data.
+      const links = `${kind === "trust" && run.made_up_trust ? "generated " : ""}link${total === 1 ? "" : "s"}`;
+      if (sources.length < total) return `${count(sources.length)} of ${count(total)} ${links}`;
+      return total ? `${count(total)} ${links}` : "no links";
     },
   };
 }

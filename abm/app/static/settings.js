@@ -89,6 +89,7 @@ export class Settings {
     const shown = compared ?? [controls.find(({ key }) => key === "protocol").value];
     return controls
       .filter((control) => control.section === section && !(compared && ["protocol", "stop"].includes(control.key)))
+      .filter((control) => compared || !control.compare_only)
       .filter(({ protocol }) => !protocol || shown.includes(protocol))
       .map((control) => (compared && control.protocol ? { ...control, label: `${control.protocol}: ${control.label}`, prominent: false } : control));
   }

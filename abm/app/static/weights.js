@@ -14,7 +14,7 @@ export const weightsFigure = {
   draw(pen, { run, round }) {
     const { sizes, weights } = run.frames[round];
     const colors = [...sizes.keys()].filter((color) => sizes[color]);
-    const area = plotArea(pen, sizes[COLORS] ? 32 : 18, 34);
+    const area = plotArea(pen, sizes[COLORS] ? 32 : 18, 40);
     const largest = Math.max(0.4, ...weights, ...sizes.map((size) => size / run.members));
     const x = scale(0, largest, area.left, area.right);
     const row = Math.min(34, (area.bottom - area.top + 4) / colors.length);
