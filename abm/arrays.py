@@ -14,9 +14,14 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 TOLERANCE = 1e-9
 
 
-def compiled(function: Function) -> Function:
+def compiled(function: Function, **options: Any) -> Function:
     """Compile a loop with numba, once per installation. Sums may be reordered; NaN keeps its meaning."""
-    return cast(Function, numba.njit(cache=True, nogil=True, fastmath={"reassoc", "nsz"})(function))
+    return cast(Function, numba.njit(cache=True, nogil=True, fastmath={"reassoc", "nsz"}, **options)(function))
+
+
+def inlined(function: Function) -> Function:
+    """`compiled`, for a function so short that calling it would cost as much as running it."""
+    return compiled(function, inline="always")
 
 
 def read_only(values: Array) -> Array:
@@ -43,7 +48,7 @@ def pooled(values: Array, labels: Array, weights: Array) -> Array:
     return sums
 
 
-@compiled
+@inlined
 def squared_distance(a: Array, row: int, b: Array, other: int) -> float:
     """Between two rows. Compiled loops pass row numbers, since slicing out a short row costs more than the sum."""
     total = 0.0

@@ -6,7 +6,7 @@ Every member has the same weight.
 
 import numpy as np
 
-from abm.arrays import TOLERANCE, Array, compiled
+from abm.arrays import TOLERANCE, Array, compiled, inlined
 
 
 def observed_scores(scores: Array, observed: Array | None) -> Array:
@@ -29,7 +29,7 @@ def group_mean(scores: Array) -> Array:
     return sums / np.maximum(counts, 1)
 
 
-@compiled
+@inlined
 def distance(a: Array, row: int, b: Array, other: int) -> float:
     """The mean absolute difference of two rows of scores; 0 if they share no alternative."""
     total, count = 0.0, 0

@@ -9,7 +9,7 @@ from abm.scenario import Scenario
 STOP_REASONS = {
     "consensus": "consensus",
     "max_rounds": "no consensus: the cap on rounds was reached",
-    "stalled": "no consensus: nothing moved for five rounds",
+    "stalled": "no consensus: nothing moved in the last five rounds",
     "end_of_record": "no consensus by the end of the record",
 }
 # Consensus is hollow if real agreement is below the common target and closed less of its gap than this.

@@ -104,7 +104,10 @@ def notes(summary: pd.DataFrame) -> list[str]:
     lines = [
         "Intervals are 95%. Rounds count failures at the cap. Requests are those of the successes.",
         "Preservation is at equal agreement, in the runs that reached the target: read it beside success.",
+        "Regret is the starting utility lost by the choice. Round 0 is the share that stopped before any advice.",
     ]
+    if summary["precision"].notna().any():
+        lines.append("Precision and recall judge the members whom a protocol flagged against the true refusers.")
     events = {
         "hollow": "declared consensus while real agreement barely rose",
         "stalled": "stalled short of consensus",

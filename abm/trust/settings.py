@@ -10,7 +10,13 @@ class TrustSettings(Settings):
     network: Literal["random", "small_world", "scale_free", "homophilous", "none"] = setting(
         "random", "The kind of network to generate. Strengths are uniform from 0.5 to 1."
     )
-    degree: int = setting(10, "About how many others each member trusts.", ge=1, le=1000)
+    degree: int = setting(
+        10,
+        "About how many others each member trusts.",
+        ge=1,
+        le=1000,
+        when={"network": ("random", "small_world", "scale_free", "homophilous")},
+    )
     shortcuts: float = share(0.1, "Share of ring links that lead elsewhere.", when={"network": ("small_world",)})
     homophily: int = setting(
         5, "A homophilous or rewired link goes to the most like-minded of this many random members.", ge=1, le=100
