@@ -3,6 +3,7 @@
 import multiprocessing
 import resource
 import sys
+from collections import namedtuple
 
 from timing import duration, show, timed
 
@@ -10,6 +11,7 @@ import abm
 
 CHANGING = {"similarity_rate": 0.1, "refusal_penalty": 0.2, "rewiring": 0.1}
 SIZES = {"cmhp": 100_000, "plpr": 100_000, "hflts": 100_000, "adaptive": 100_000, "louvain": 10_000}
+Cost = namedtuple("Cost", "best first rounds peak idle")
 
 
 def peak_megabytes():
@@ -17,13 +19,14 @@ def peak_megabytes():
 
 
 def measure(protocol, members):
-    """A whole run, in a process of its own so that the peak is this run's."""
+    """The same whole run three times, in a process of its own so that the peak is this run's."""
     scenario = abm.Scenario(protocol=protocol, trust=CHANGING, behaviors={"non_cooperative": 0.1})
     abm.run(scenario.updated({"population.members": 1100, "max_rounds": 2}))
     idle = peak_megabytes()
-    seconds, results = timed(lambda: abm.run(scenario.updated({"population.members": members}), agents="none"))
-    rounds = int(results.runs.rounds[0])
-    return seconds / (rounds + 1), rounds, peak_megabytes(), idle
+    large = scenario.updated({"population.members": members})
+    seconds, results = zip(*(timed(lambda: abm.run(large, agents="none")) for _ in range(3)), strict=True)
+    rounds = int(results[0].runs.rounds[0])
+    return Cost(min(seconds) / (rounds + 1), seconds[0] / (rounds + 1), rounds, peak_megabytes(), idle)
 
 
 def row(protocol, members):
@@ -32,11 +35,11 @@ def row(protocol, members):
     return {
         "Protocol": protocol,
         "Members": f"{members // 10:,} to {members:,}",
-        "Rounds": f"{small[1]}, {large[1]}",
-        "Time per round": f"{duration(small[0])} to {duration(large[0])}",
-        "Time grows": f"{large[0] / small[0]:.1f} times",
-        "Peak MB (before the run)": f"{small[2]:.0f} to {large[2]:.0f} ({large[3]:.0f})",
-        "Memory grows": f"{large[2] / small[2]:.1f} times",
+        "Rounds": f"{small.rounds}, {large.rounds}",
+        "Time per round": f"{duration(small.best)} to {duration(large.best)}",
+        "Time grows (first run)": f"**{large.best / small.best:.1f}** ({large.first / small.first:.1f})",
+        "Peak MB (before the run)": f"{small.peak:.0f} to {large.peak:.0f} ({large.idle:.0f})",
+        "Memory grows": f"**{large.peak / small.peak:.1f}**",
     }
 
 
