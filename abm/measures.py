@@ -8,6 +8,8 @@ import numpy as np
 
 from abm.arrays import TOLERANCE, Array, compiled, inlined
 
+SHUFFLED_MEMBERS = 500
+
 
 def observed_scores(scores: Array, observed: Array | None) -> Array:
     """Scores with NaN in the gaps, centered again on what each member did answer."""
@@ -70,11 +72,31 @@ def mean_distance(scores: Array, others: Array) -> float:
 
 
 def agreement_by_chance(scores: Array, rng: np.random.Generator) -> float:
-    """The agreement left when each member's scores are shuffled among the alternatives that it rated."""
-    shuffled, rated = rng.permuted(scores, axis=1), ~np.isnan(scores)
-    result = scores.copy()
-    result[rated] = shuffled[~np.isnan(shuffled)]
-    return agreement(result)
+    """The agreement left when each member's scores are shuffled among the alternatives that it rated.
+
+    One shuffle of a small group is too noisy to publish, so this is the mean of several.
+    """
+    shuffles = -(-SHUFFLED_MEMBERS // len(scores))
+    # Sorting first makes the result independent of the alternatives' order, and puts the gaps last.
+    return _shuffled_agreement(np.sort(scores, 1), ~np.isnan(scores), rng.random((shuffles, *scores.shape)))
+
+
+@compiled
+def _shuffled_agreement(values: Array, rated: Array, luck: Array) -> float:
+    shuffled, total = np.full(values.shape, np.nan), 0.0
+    for shuffle in range(len(luck)):
+        for member in range(len(values)):
+            left = 0
+            for alternative in range(values.shape[1]):
+                left += rated[member, alternative]
+            for alternative in range(values.shape[1]):
+                if rated[member, alternative]:
+                    # Deal one of the values left, and swap it out of the deck.
+                    pick, left = int(luck[shuffle, member, alternative] * left), left - 1
+                    shuffled[member, alternative] = values[member, pick]
+                    values[member, pick], values[member, left] = values[member, left], values[member, pick]
+        total += agreement(shuffled)
+    return total / len(luck)
 
 
 @compiled

@@ -39,6 +39,8 @@ def read_text(path: Path) -> str:
 
 def read_toml(path: Path) -> dict[str, Any]:
     text = read_text(path)
+    if not text.strip():
+        raise InputError(f"{path.name} is empty; save it again, or leave it out to use the defaults")
     try:
         # Text copied from a web page has no-break spaces, which look right and which TOML forbids.
         return tomllib.loads(text.replace("\xa0", " "))

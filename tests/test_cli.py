@@ -114,12 +114,14 @@ def test_the_summary_says_what_a_reader_could_miss(cli):
         (["--preferences", "missing.csv"], "missing.csv"),
         (["missing.toml"], "missing.toml"),
         (["broken.toml"], "line 1"),
+        (["empty.toml"], "empty.toml is empty"),
         (["--example", "cmhp_papr"], "did you mean 'cmhp_paper'"),
         (["--plugin", "missing.py"], "missing.py"),
     ],
 )
 def test_bad_input_gets_one_line(cli, tmp_path, arguments, words):
     (tmp_path / "broken.toml").write_text("protocol = cmhp\n")
+    (tmp_path / "empty.toml").touch()
     status, out, error = cli("run", *arguments)
     assert (status, out, len(error.splitlines())) == (2, "", 1)
     assert words in error

@@ -78,7 +78,15 @@ def test_chance_agreement_is_high_for_flat_scores_and_low_for_shared_ones():
     assert measures.agreement_by_chance(np.tile([0.3, -0.3], (4000, 1)), rng) == pytest.approx(0.4, abs=0.01)
     # Shuffling never moves a score into a gap, so these two can only match or mirror each other.
     gaps = np.array([[0.3, np.nan, -0.3]] * 2)
-    assert {round(measures.agreement_by_chance(gaps, rng), 9) for _ in range(40)} == {0.4, 1.0}
+    assert measures.agreement_by_chance(gaps, rng) == pytest.approx((1 + 0.4) / 2, abs=0.06)
+
+
+def test_chance_agreement_matches_plain_shuffling_and_ignores_the_columns_order():
+    rng = np.random.default_rng(1)
+    scores = rng.uniform(-0.4, 0.4, (12, 4))
+    plain = np.mean([measures.agreement(rng.permuted(scores, axis=1)) for _ in range(2000)])
+    ours = [measures.agreement_by_chance(s, np.random.default_rng(2)) for s in (scores, scores[:, ::-1])]
+    assert ours[0] == ours[1] == pytest.approx(plain, abs=0.01)
 
 
 @given(st.integers(0, 10_000))
