@@ -131,7 +131,7 @@ def _sections(results: BatchResults, runs: pd.DataFrame, keys: list[str]) -> Ite
 
     text = (
         "The restricted mean counts every failure, even one that stalled early, at its row's horizon. "
-        "So does the share of runs, under cut, that agreed only later. "
+        "Runs that agreed after the horizon count there too; cut is their share. "
         "Means with failures at different horizons do not compare."
     )
     yield _section("rounds", "Rounds to consensus", text, both(statistics.rounds_to_consensus, figures.overview, runs))
