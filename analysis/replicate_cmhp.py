@@ -5,6 +5,7 @@ from claims import Evidence, claim
 from studies import change, publish, rerun, save
 
 from abm.experiments import figures, statistics
+from abm.experiments.scoreboard import censored_rounds
 from abm.experiments.tables import as_text
 
 MEMBERS, HISTORY = "population.members", "cmhp.history"
@@ -27,7 +28,7 @@ def effect(text, runs, setting, before, after, faster):
 
 def main():
     runs = rerun("cmhp").runs
-    runs["z"] = runs["rounds"].where(runs["reached"], runs["max_rounds"]) + 1
+    runs["z"] = censored_rounds(runs) + 1
     cells = statistics.means(runs, "z").join(statistics.rounds_to_consensus(runs).filter(like="success"))
     own, own_cells = runs[runs[HISTORY]], cells[cells[HISTORY]]
     claims = [

@@ -8,6 +8,7 @@ from pages import write_table
 
 import abm
 from abm.experiments.intervals import Estimate, mean_interval, share_interval
+from abm.experiments.scoreboard import censored_rounds
 from abm.learning.groups import DISTRIBUTIONS, cautious, paper_group
 
 PAGE = "docs/learning.md"
@@ -36,7 +37,7 @@ OTHER_GROUPS = {
 def outcomes(scenario, runs, seed):
     """A run that fails counts as the cap of 50 rounds, even if it stalled sooner."""
     table = abm.run(scenario, runs, seed=seed, agents="none").runs.set_index("seed")
-    return table[["reached", "preservation"]].assign(rounds=table.rounds.where(table.reached, table.max_rounds))
+    return table[["reached", "preservation"]].assign(rounds=censored_rounds(table))
 
 
 def even_mix(changes, runs, sizes=SIZES):

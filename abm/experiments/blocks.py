@@ -16,7 +16,7 @@ import pyarrow as pa
 from threadpoolctl import ThreadpoolController
 
 from abm.errors import InputError
-from abm.experiments.caps import shared_cap
+from abm.experiments.caps import own_cap, shared_cap
 from abm.experiments.provenance import version_difference
 from abm.experiments.study import SUMMARY_COLUMNS, Study, in_condition
 from abm.results import Columns, Record
@@ -64,7 +64,7 @@ class Plan:
     def __init__(self, study: Study) -> None:
         conditions = study.conditions
         _refuse_taken_names(study)
-        sound: list[Job] = []
+        caps: list[int] = []
         self.jobs: list[Job] = []
         read: dict[tuple, tuple] = {}
         for condition in conditions:
@@ -73,15 +73,15 @@ class Plan:
             try:
                 population, trust = read.get(inputs, (None, None))
                 job = Job.prepare(scenario, population, trust, study.agents)
-                if _makes_a_model(job):
-                    sound.append(job)
+                if (cap := _tried_cap(job)) is not None:
+                    caps.append(cap)
             except InputError as error:
                 raise in_condition(condition.settings, error) from None
             read[inputs] = job.population, job.trust
             self.jobs.append(job)
         scenarios = [job.scenario for job in self.jobs]
         if len({s.protocol for s in scenarios}) > 1 and all(s.max_rounds is None for s in scenarios):
-            study = replace(study, scenario=study.scenario.updated({"max_rounds": shared_cap(sound)}))
+            study = replace(study, scenario=study.scenario.updated({"max_rounds": shared_cap(caps)}))
             self.jobs = [replace(job, scenario=c.scenario) for job, c in zip(self.jobs, study.conditions, strict=True)]
         self.study = study
         self.settings = pa.Table.from_pylist([{"condition": n, **c.settings} for n, c in enumerate(conditions)])
@@ -115,15 +115,14 @@ def _refuse_taken_names(study: Study) -> None:
         )
 
 
-def _makes_a_model(job: Job) -> bool:
+def _tried_cap(job: Job) -> int | None:
     try:
-        job.model(job.scenario.seed).release()
+        return own_cap(job)
     except InputError:
         raise
     except Exception:
         # This is no fault of the settings. The run will raise it again, and its row will show it.
-        return False
-    return True
+        return None
 
 
 def _attempt(job: Job, replicate: int) -> Record:

@@ -10,7 +10,7 @@ import pandas as pd
 
 from abm.bound import least_movement
 from abm.errors import InputError
-from abm.experiments.caps import shared_cap
+from abm.experiments.caps import own_cap, shared_cap
 from abm.experiments.scoreboard import notes, summarize, table
 from abm.protocols import PAPERS, PROTOCOLS, Protocol
 from abm.readers import read_inputs
@@ -32,7 +32,8 @@ class Comparison(Results):
         return summarize(self.runs)
 
     def __repr__(self) -> str:
-        return "\n".join([table(self.summary).to_string(index=False), *notes(self.summary)])
+        summary = self.summary
+        return "\n".join([table(summary).to_string(index=False), *notes(summary)])
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,7 @@ class Contest:
                 "set population.direct=false"
             )
         if shared.max_rounds is None:
-            cap = {"max_rounds": shared_cap([job for _, job in entries])}
+            cap = {"max_rounds": shared_cap(own_cap(job) for _, job in entries)}
             entries = [(labels, replace(job, scenario=job.scenario.updated(cap))) for labels, job in entries]
         return cls(entries, bound)
 

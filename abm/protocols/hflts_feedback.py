@@ -66,7 +66,7 @@ class Proposal:
         values = (meeting.reports if meeting.common_stop else meeting.opinions).copy()
         values[self.members, self.cells] += step * self.changes
         if meeting.common_stop:
-            scores = measures.observed_scores(meeting.format.scores(values), ~np.isnan(meeting.scores))
+            scores = measures.observed_scores(meeting.format.scores(values), meeting.observed)
             return meeting.target - measures.agreement(scores)
         return self.threshold - levels(values, grouping.labels, grouping.within, grouping.weights)[-1]
 
