@@ -9,7 +9,8 @@ ROOT = Path(__file__).resolve().parent.parent
 # A page of docs/ that is not named here is listed at the end of the guides.
 NAVIGATION = {
     "Tutorials": ["tutorials/*"],
-    "Guides": ["app", "input", "forecast", "comparing", "batch", "analysis", "explain", "extending"],
+    "Guides": ["app", "input", "layouts", "forecast", "comparing", "tuning", "events", "batch", "analysis", "explain"],
+    "Your own code": ["extending", "stages"],
     "Protocols": ["protocols/README", "protocols/*"],
     "Findings": ["rankings", "people", "truth", "networks", "replication", "learning", "performance"],
     "Reference": ["glossary", "model", "measures", "settings", "api", "architecture", "../CHANGELOG"],

@@ -63,7 +63,7 @@ def test_python_examples_run(page, tmp_path):
     assert done.returncode == 0, done.stderr
 
 
-@pytest.mark.parametrize("name", ["model.md", "settings.md"])
+@pytest.mark.parametrize("name", ["model.md", "settings.md", "stages.md", "events.md"])
 def test_scenario_examples_run(name):
     for block in blocks(ROOT / "docs" / name, "toml"):
         assert abm.run(abm.Scenario(**tomllib.loads(block))).runs.rounds[0] > 0
@@ -96,9 +96,10 @@ def test_the_settings_page_has_every_key(monkeypatch):
     ] == []
 
 
-def test_the_measures_page_has_every_column():
-    page, results = (ROOT / "docs/measures.md").read_text("utf-8"), abm.run(RATING_WITH_A_TRUTH)
-    assert [name for table in results.tables.values() for name in table if f"`{name}`" not in page] == []
+def test_every_column_is_defined():
+    for name, table in abm.run(RATING_WITH_A_TRUTH).tables.items():
+        page = (ROOT / "docs" / ("layouts.md" if name == "items" else "measures.md")).read_text("utf-8")
+        assert [column for column in table if f"`{column}`" not in page] == []
 
 
 @pytest.mark.parametrize("name", [*PAPERS, *BASELINES, "adaptive"])

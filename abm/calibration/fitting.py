@@ -119,7 +119,7 @@ def pooled(panels: Sequence[Panel], toward: Toward | None = None) -> pd.DataFram
     for panel in panels:
         if len(panel.answers) < 2:
             raise InputError(
-                f"{panel.name} has one round, and a fit needs two or more; see how docs/input.md marks rounds"
+                f"{panel.name} has one round, and a fit needs two or more; see how docs/layouts.md marks rounds"
             )
         moves = panel.moves(toward)
         moves[["group", "member", "item"]] += starts

@@ -23,7 +23,7 @@ PREFERENCES = ("corrected", "centers", "collective", "trusted_opinion")
 
 
 def trace_tables(model: ConsensusModel) -> dict[str, Columns]:
-    """The columns of `preferences`, `advice`, `links` and `trace`. docs/measures.md defines each."""
+    """The columns of `preferences`, `advice`, `links` and `trace`. docs/explain.md defines each."""
     history, labels, count = model.history, Labels(model), model.format.cells
     preferences, advice, links, trace, previous = [], [], [], [], history.reports.start
     rounds = zip(history.rounds, history.beliefs, history.reports, strict=True)

@@ -1,4 +1,4 @@
-"""A protocol with fuzzy clusters and a weight penalty, which uses only what docs/extending.md describes."""
+"""A protocol with fuzzy clusters and a weight penalty, which uses only what docs/stages.md describes."""
 
 from dataclasses import dataclass
 
