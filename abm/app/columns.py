@@ -5,6 +5,7 @@ from typing import Any
 
 from abm.app import form
 from abm.app.controls import Control
+from abm.app.wording import plainly
 from abm.common.dotted_keys import overlaps, plain
 from abm.common.errors import InputError
 from abm.experiments.compare import plan_comparison
@@ -72,8 +73,10 @@ def rule_of(plan: Plan) -> str:
     target = f"has closed {scenario.gap_closed:.0%} of its gap to 1"
     target = target if scenario.target is None else f"reaches {scenario.target:g}"
     if scenario.stop == "never":
-        return f"Each runs for {scenario.max_rounds:,} rounds, and succeeds if reported agreement then {target}."
-    return f"Each stops when reported agreement {target}, or at the cap of {scenario.max_rounds:,} rounds."
+        rule = f"Each runs for {scenario.max_rounds:,} rounds, and succeeds if reported agreement then {target}."
+    else:
+        rule = f"Each stops when reported agreement {target}, or at the cap of {scenario.max_rounds:,} rounds."
+    return f"{rule} {plainly(plan.cap_note)}".rstrip()
 
 
 def _differences(scenario: Scenario, columns: Sequence[Column]) -> Iterator[dict[str, Any]]:

@@ -24,6 +24,7 @@ REPLACED = {
     "average:step=1": "plain feedback",
     "borrowed from the preset": "borrowed from published panels",
     r"\b(set |if not, )([a-z_.]+)=(?=\S)": r"\1\2 to ",
+    "set max_rounds": "set max rounds",
     r"give --budget N, or tune=\S+ N\}": "use 'abm compare' with --budget N",
     r"a valid (tuple|list)": "a list, such as 7, 9",
     r"a valid integer(, got a number with a fractional part)?": "a whole number",

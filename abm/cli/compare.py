@@ -65,13 +65,15 @@ def main(options: argparse.Namespace) -> int:
     scenario = scenario.with_defaults({"max_rounds": plan.jobs[0].scenario.max_rounds})
     with Runner(options.workers) as runner:
         announce(plan.jobs[0], options)
+        if plan.cap_note:
+            print(f"Note: {plan.cap_note}", file=sys.stderr)
         plan, tuned = with_tuned_rows(plan, tuning, runner)
         if options.json:
             print(*(one_line(line) + "\n" for line in tuned.lines()), sep="", end="", file=sys.stderr)
         made = run_plan(plan, runner, options)
     if not made.tables:
         return conclude(options, made)
-    comparison = replace(Comparison.from_arrow(made.tables), tuning=tuned)
+    comparison = replace(Comparison.from_arrow(made.tables), tuning=tuned, cap_note=plan.cap_note)
     try:
         if options.out:
             _save(comparison, plan, scenario, options)

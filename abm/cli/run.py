@@ -3,6 +3,7 @@
 import argparse
 import sys
 from pathlib import Path
+from time import monotonic
 from typing import TYPE_CHECKING, Any
 
 from abm.cli import one_line
@@ -14,6 +15,9 @@ if TYPE_CHECKING:
     from abm.experiments.job import Job
     from abm.experiments.plan import Block, Plan
     from abm.experiments.runner import Collected, Failures, Runner
+
+# A wait is estimated once starting and compiling no longer distort the pace, and is told only if it is long.
+SETTLED_SECONDS, LONG_WAIT_SECONDS = 30, 300
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -98,8 +102,20 @@ def run_plan(plan: "Plan", runner: "Runner", options: argparse.Namespace) -> "Co
 
     from abm.results import export
 
+    start, told = monotonic(), False
+
     def show(block: "Block") -> None:
+        nonlocal told
         bar.update(len(block.numbers))
+        done, spent = block.numbers[-1] + 1, monotonic() - start
+        left = spent * (len(plan) - done) / done
+        if not told and done >= len(plan.entries) and spent > SETTLED_SECONDS and left > LONG_WAIT_SECONDS:
+            told = True
+            bar.write(
+                f"Note: the {len(plan.seeds):,} seeds need about {left / 60:,.0f} more minutes. Ctrl-C stops and keeps "
+                "the finished seeds. For a shorter wait, lower --runs or raise --workers.",
+                file=sys.stderr,
+            )
         if options.json:
             print(*map(export.json_line, block.tables["runs"].to_pylist()), sep="\n")
 

@@ -1,6 +1,6 @@
 """Several protocols on the same people."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -8,13 +8,14 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from tqdm.auto import tqdm
 
 from abm.agents import Moderator
 from abm.common.errors import InputError
 from abm.experiments import ranking, scoretext
 from abm.experiments.job import AgentClass, Job, Measures, scenario_of
 from abm.experiments.lineup import Protocols, labeled
-from abm.experiments.plan import Entry, Plan, own_cap, seeds, shared_cap
+from abm.experiments.plan import Entry, Plan, own_caps, seeds, shared_cap
 from abm.experiments.runner import Runner, RunResults
 from abm.experiments.tables import to_latex
 from abm.experiments.tuned import Tuned, with_tuned_rows
@@ -29,9 +30,13 @@ DEFAULT_PROTOCOLS = (*PAPERS, "average", "farthest", "adaptive")
 
 @dataclass(frozen=True, repr=False)
 class Comparison(RunResults):
-    """The tables of all protocols' runs. Printing it shows the summary. `tuning` has what tuning found."""
+    """The tables of all protocols' runs. Printing it shows the summary.
+
+    tuning: what tuning found. cap_note: says so if the default cap on rounds was lowered for a large group.
+    """
 
     tuning: Tuned = field(default_factory=Tuned)
+    cap_note: str = ""
 
     @property
     def tuned(self) -> pd.DataFrame:
@@ -50,6 +55,7 @@ class Comparison(RunResults):
             scoretext.progress_lines(summary),
             self.tuning.lines(),
             scoretext.notes(summary),
+            [self.cap_note] if self.cap_note else [],
         )
         return "\n\n".join("\n".join(lines) for lines in parts if lines)
 
@@ -78,7 +84,7 @@ def compare(
     protocols: names, variants such as "cmhp:clusters=4", or `Protocol` values. A mapping gives them labels.
     targets: repeat the comparison with each of these values of `gap_closed`.
     tune: add a row "NAME (tuned)" for each protocol. Instead of True, give a `budget` or an `objective` in a mapping.
-    progress: show a bar while tuning, in a terminal or a notebook.
+    progress: show a bar, in a terminal or a notebook.
     bound: add each run's `least_movement`, a linear program that takes longer than the run.
     The other arguments are as in `abm.run`. A protocol that cannot run gets rows with its `error`; the others go on.
 
@@ -92,8 +98,9 @@ def compare(
     warn_of_unused(plan.jobs)
     with Runner(workers) as runner:
         plan, tuned = with_tuned_rows(plan, tuning_of(tune), runner, progress)
-        made = runner.collect(plan)
-    return made.deliver(replace(Comparison.from_arrow(made.tables), tuning=tuned))
+        with tqdm(total=len(plan), unit="run", delay=2, leave=False, disable=None if progress else True) as bar:
+            made = runner.collect(plan, lambda block: bar.update(len(block.numbers)))
+    return made.deliver(replace(Comparison.from_arrow(made.tables), tuning=tuned, cap_note=plan.cap_note))
 
 
 def plan_comparison(job: Job, protocols: Protocols, runs: int, targets: Sequence[float] | None = None) -> Plan:
@@ -117,7 +124,7 @@ def plan_comparison(job: Job, protocols: Protocols, runs: int, targets: Sequence
     plan = Plan(entries, chosen)
     if shared.population.direct and people is None:
         _refuse_different_formats(plan)
-    return plan if shared.max_rounds is not None else plan.updated({"max_rounds": shared_cap(_caps(plan))})
+    return plan if shared.max_rounds is not None else _with_shared_cap(plan)
 
 
 def fair(scenario: Scenario) -> Scenario:
@@ -137,8 +144,18 @@ def _refuse_different_formats(plan: Plan) -> None:
         )
 
 
-def _caps(plan: Plan) -> Iterator[int]:
+def _with_shared_cap(plan: Plan) -> Plan:
+    caps = []
     for job in plan.jobs:
         # The protocol's runs will raise the error again, and their rows will show it.
         with suppress(Exception):
-            yield own_cap(job)
+            caps.append((job.scenario.protocol, *own_caps(job)))
+    cap, note = shared_cap(min(wanted, affordable) for _, wanted, affordable in caps), ""
+    if cut := {name: wanted for name, wanted, _ in sorted(caps) if wanted > cap}:
+        most = max(cut.values())
+        note = (
+            f"The cap was lowered to {cap:,} rounds, to save time with this large group. "
+            f"Alone, {' and '.join(cut)} would get up to {most:,}, so a run that fails at the cap might agree later. "
+            f"To lift the cap, set max_rounds={most}."
+        )
+    return replace(plan.updated({"max_rounds": cap}), cap_note=note)

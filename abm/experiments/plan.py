@@ -31,6 +31,7 @@ class Plan:
     """Every entry on every seed. `Runner` makes the runs.
 
     with_replicate: whether the tables also count the seeds from 0, in a column `replicate`.
+    cap_note: what a reader must know if the default cap on rounds was lowered.
 
         job = Job.prepare(Scenario(), agents="none")
         entries = [Entry({"radius": r}, job.updated({"cmhp.radius": r})) for r in (0.1, 0.2)]
@@ -41,6 +42,7 @@ class Plan:
     entries: Sequence[Entry]
     seeds: range
     with_replicate: bool = False
+    cap_note: str = ""
 
     def __len__(self) -> int:
         return len(self.entries) * len(self.seeds)
@@ -106,12 +108,16 @@ def at_least_one(count: int, what: str) -> int:
     return int(count)
 
 
-def own_cap(job: Job) -> int:
-    """The cap of the job's run on its first seed, as far as many runs can afford it. Bad settings raise here."""
+def own_caps(job: Job) -> tuple[int, int]:
+    """The cap of the job's run on its first seed, and the most that many runs can afford. Bad settings raise here."""
     model = job.model(job.scenario.seed)
-    cap = min(model.max_rounds, limits.COMPARED_WORK // model.group.beliefs.size)
+    caps = model.max_rounds, limits.COMPARED_WORK // model.group.beliefs.size
     model.release()
-    return cap
+    return caps
+
+
+def own_cap(job: Job) -> int:
+    return min(own_caps(job))
 
 
 def shared_cap(caps: Iterable[int]) -> int:

@@ -248,3 +248,14 @@ def test_tied_alternatives_share_a_place_in_the_ranking():
     group = Population(Answers(np.array([[0.1, 0.9, 0.9], [0.3, 0.6, 0.6]])[..., None]))
     [frame] = Playback(ConsensusModel(Scenario(protocol="average"), population=group)).frames
     assert (frame["order"][-1], frame["places"].tolist()) == (0, [1, 1, 3])
+
+
+def test_compare_tells_of_a_lowered_cap(monkeypatch):
+    monkeypatch.setattr("abm.common.limits.COMPARED_WORK", 1)
+    client = Client(
+        Scenario(population={"members": 10, "alternatives": 8}, plpr={"clustering": "kmeans", "clusters": 3})
+    )
+    rule = client.ask("compare", chosen=[{"protocol": "plpr"}])["answer"]["rule"]
+    assert "lowered to 100 rounds" in rule
+    # 3 clusters, 28 pairs, 3 times each.
+    assert "set max rounds to 252" in rule
