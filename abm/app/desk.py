@@ -170,7 +170,9 @@ class Desk:
             call.end(answer=None)
 
     def _remember(self, undoable: bool | None, arrived: str | None) -> None:
-        """Passing through several presets must not push out the user's own work."""
-        passing = self.before and not arrived and presets.preset_of(self.setup.scenario, self.job.population)
+        """Passing through several presets must not push out the user's own work. A seed or a column is work too."""
+        scenario, same_columns = self.setup.scenario, self.before and self.before.columns == self.setup.columns
+        preset = same_columns and not arrived and presets.preset_of(scenario, self.job.population)
+        passing = preset and scenario.seed == Scenario.example(preset).seed
         if undoable is not None and not (undoable and passing):
             self.before = self.setup if undoable else None

@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import json
 import re
 import shutil
 import tempfile
@@ -17,6 +18,7 @@ import pandas as pd
 from abm import readers
 from abm.common import limits, saved_scenarios
 from abm.common.errors import InputError
+from abm.common.textfiles import read_text
 from abm.experiments.explanation import Explanation
 from abm.model import ConsensusModel
 from abm.results.export import to_csv
@@ -26,6 +28,8 @@ from abm.scenario import Scenario
 UPLOADABLE = {"population.file": readers.PREFERENCE_SUFFIXES, "trust.file": readers.TRUST_SUFFIXES}
 # Browsers keep no more than some 16 MB with an entry of their history.
 KEPT_BYTES = 15_000_000
+# In an archive from Compare: the page's own scenario, and the columns' changes to it.
+PAGE, COLUMNS = "page.toml", "columns.json"
 
 
 class Uploads:
@@ -58,19 +62,23 @@ class Uploads:
         small = sum(path.stat().st_size for path in paths) <= KEPT_BYTES
         return [{"name": path.name, "content": path.read_bytes()} for path in paths if small]
 
-    def unpack(self, path: Path) -> tuple[Scenario, dict[Path, Path]]:
-        """An uploaded scenario or zip archive, and where each file now lies that the scenario names in the archive."""
+    def unpack(self, path: Path) -> tuple[Scenario, dict[Path, Path], Any]:
+        """An upload's scenario, where each of its files from a zip archive now lies, and any columns, unchecked."""
         if path.suffix.lower() != ".zip":
-            return Scenario(**saved_scenarios.read_tables(path)), {}
+            return Scenario(**saved_scenarios.read_tables(path)), {}, None
         try:
             with zipfile.ZipFile(path) as archive:
                 entries = {Path(entry.filename): entry for entry in archive.infolist()}
                 if Path("scenario.toml") not in entries:
                     raise InputError(f"{path.name} holds no scenario.toml; open a Scenario or Tables that you saved")
-                scenario, _ = self.unpack(self._extracted(archive, entries[Path("scenario.toml")]))
+                main, columns = entries[Path("scenario.toml")], None
+                if {Path(PAGE), Path(COLUMNS)} <= entries.keys():
+                    main = entries[Path(PAGE)]
+                    columns = json.loads(read_text(self._extracted(archive, entries[Path(COLUMNS)])))
+                scenario, *_ = self.unpack(self._extracted(archive, main))
                 named = entries.keys() & scenario.files().values()
-                return scenario, {name: self._extracted(archive, entries[name]) for name in named}
-        except (zipfile.BadZipFile, zlib.error, RuntimeError):
+                return scenario, {name: self._extracted(archive, entries[name]) for name in named}, columns
+        except (zipfile.BadZipFile, zlib.error, RuntimeError, json.JSONDecodeError):
             raise InputError(f"{path.name} is damaged, locked or no zip archive; download it again") from None
 
     def keep_only(self, used: Iterable[Path]) -> None:
@@ -118,6 +126,11 @@ def scenario_files(scenarios: Sequence[Scenario]) -> dict[str, bytes]:
         if scenarios[0].updated({"protocol": scenario.protocol}).active_protocol != scenario.active_protocol:
             content |= _with_its_files(f"column-{number}.toml", scenario)
     return content
+
+
+def column_files(scenario: Scenario, columns: Sequence[Mapping[str, Any]]) -> dict[str, bytes]:
+    """What opens Compare again. scenario.toml cannot: the other columns would inherit the first one's settings."""
+    return _with_its_files(PAGE, scenario) | {COLUMNS: json.dumps(columns).encode()}
 
 
 def _with_its_files(name: str, scenario: Scenario) -> dict[str, bytes]:

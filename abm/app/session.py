@@ -85,8 +85,9 @@ class Session:
         """Use the file that has just arrived."""
         desk, path = self.desk, self.desk.uploads.arrived[key]
         if key == "scenario":
-            scenario, packed = desk.uploads.unpack(path)
-            desk.restore(call, replace(desk.setup, scenario=scenario, origin=None), packed.get)
+            scenario, packed, saved = desk.uploads.unpack(path)
+            chosen = desk.setup.columns if saved is None else columns.checked_columns(scenario, saved)
+            desk.restore(call, Setup(scenario, chosen), packed.get)
         elif desk.awaited and path.name in {named.name for named in desk.awaited.scenario.files().values()}:
             desk.restore(call, desk.awaited, desk.find_by_name)
         elif not desk.try_upload(call, Upload.arriving(key, path, desk.setup.scenario), desk.setup):
@@ -151,6 +152,8 @@ class Session:
     def on_download(self, call: Call, what: str, stage: str, round: int) -> Message:
         found, comparison = self.desk.stage(stage), self.desk.batch
         content = files.scenario_files([job.scenario for job in found.jobs])
+        if found is self.desk.stages.get("compare"):
+            content |= files.column_files(self.desk.setup.scenario, self.desk.setup.columns)
         if what == "tables":
             with found.lock:
                 content |= files.table_files(found.results(round, call.ended).tables)

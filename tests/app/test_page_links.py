@@ -69,3 +69,23 @@ def test_a_column_cannot_keep_the_path_of_a_file_that_the_link_asks_for(private)
     assert "takes no paths" in client.state["said"][0]
     client.upload(SCORES, private.name)
     assert client.desk.setup.columns == Setup(Scenario()).columns
+
+
+@pytest.mark.parametrize("columns", ["{", "3", '[{"protocol": "hflts", "hflts.policy": "policy.npz"}]'])
+def test_an_archive_with_bad_columns_changes_nothing(columns):
+    with zipfile.ZipFile(archive := io.BytesIO(), "w") as writer:
+        for name, content in {"scenario.toml": "seed = 3", "page.toml": "seed = 3", "columns.json": columns}.items():
+            writer.writestr(name, content)
+    client = Client(Scenario())
+    error = client.upload(archive.getvalue(), "mine.zip", "scenario")["error"]
+    assert any(words in error for words in ("download it again", "columns to compare", "takes no paths"))
+    assert client.desk.setup == Setup(Scenario())
+
+
+def test_undo_brings_back_columns_that_were_chosen_under_a_preset():
+    client = Client(Scenario())
+    client.ask("preset", name="eroding_trust")
+    client.ask("compare", chosen=list(VARIANTS))
+    client.ask("preset", name="cmhp_paper")
+    client.ask("undo")
+    assert client.desk.setup.columns == VARIANTS

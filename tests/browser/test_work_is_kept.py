@@ -115,3 +115,33 @@ def test_a_batch_outlasts_a_broken_connection_and_the_set_up_a_restart(browser):
             page.get_by_role("button", name="Refresh now").click()
             expect(tab.sentence).to_contain_text("12 members")
     page.close()
+
+
+def test_a_download_from_compare_brings_back_its_columns(tab, open_tab, tmp_path):
+    tab.upload("population.file", "town.csv", RANKED)
+    tab.compare("cmhp")
+    tab.page.get_by_role("button", name="add a variant").click()
+    # The second column must not inherit this from the first, whose scenario is the archive's scenario.toml.
+    tab.unfold("Column 1")
+    tab.control("column.1.cmhp.history").locator("input").uncheck()
+    expect(tab.page.locator('[data-section="Column 2"] h3')).to_contain_text("cmhp (history on)")
+    tab.settle()
+    saved, other = tab.download("Scenario", tmp_path), open_tab()
+    other.control("scenario").locator("input").set_input_files(saved)
+    expect(other.sentence).to_contain_text("5 members")
+    other.page.get_by_role("tab", name="Compare").click()
+    expect(other.view.locator(".abm-column").first).to_be_visible()
+    assert other.view.locator(".abm-column").count() == 2
+    assert {"cmhp (history off)", "cmhp (history on)"} <= set(other.texts("agreement"))
+    assert other.page.url == tab.page.url
+
+
+def test_undo_goes_back_to_a_preset_with_another_seed(tab):
+    tab.choose("preset", "eroding_trust")
+    tab.type("seed", 77)
+    tab.choose("preset", "cmhp_paper")
+    expect(tab.sentence).to_contain_text("20 members")
+    tab.page.get_by_role("button", name="Undo").click()
+    expect(tab.page.get_by_role("button", name="Undo")).to_be_hidden()
+    assert box(tab, "seed").input_value() == "77"
+    expect(tab.sentence).to_contain_text("80 members")

@@ -18,7 +18,7 @@ const CURVES = [
 ];
 
 export class Compare {
-  downloads = RUN_DOWNLOADS;
+  downloads = { ...RUN_DOWNLOADS, scenario: "a zip with the columns, and TOML for abm run" };
   hasColumns = true;
 
   /** `busy` shows that a call is under way. */
