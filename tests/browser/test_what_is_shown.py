@@ -171,3 +171,16 @@ def test_a_rating_panel_shows_its_items_and_the_truth(tab):
     assert f"{items['median'].iloc[-1]:.3g} x1" in tab.texts("ranking")
     assert "truth" in tab.texts("map")
     expect(tab.ending).to_contain_text("the group's error went from")
+
+
+def test_the_ranking_marks_the_ties_of_earlier_rounds(tab):
+    # The means of park and pool are equal in the first two of three recorded rounds.
+    rounds = [f"ann,{n},9,5,1\nbo,{n},5,9,1\ncy,{n},7,7,2\n" for n in (1, 2)]
+    last = "ann,3,9,5,1\nbo,3,9,6,1\ncy,3,8,5,2\n"
+    tab.choose("protocol", "average")
+    tab.upload("population.file", "tied.csv", "member,round,park,pool,hall\n" + "".join(rounds) + last)
+    expect(tab.sentence).to_contain_text("3 members")
+    tab.play_to_end()
+    expect(tab.round).to_contain_text("Round 2")
+    assert [text for text in tab.texts("ranking") if "=" in text] == ["=", "="]
+    assert list(tab.saved("ranking").itertext()).count("=") == 2

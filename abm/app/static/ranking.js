@@ -7,7 +7,7 @@ import { CIRCLE, FAINT, INK, MUTED } from "./theme.js";
 export const rankingFigure = {
   name: "ranking",
   title: "Ranking",
-  help: "The order in which the protocol would put the alternatives, had it stopped after each round. Tied alternatives share a place, marked with =.",
+  help: "The order in which the protocol would put the alternatives, had it stopped after each round. Tied alternatives share a place, and have = between their lines in that round.",
   draw(pen, scene) {
     const { run, round, over } = scene;
     const { order, places: ranks } = run.frames[round];
@@ -19,6 +19,13 @@ export const rankingFigure = {
     const [first, last] = roundWindow(scene, area, 3);
     const x = roundAxis(pen, area, [first, last], round, over);
     const y = scale(-0.4, places - 0.6, area.top, area.bottom);
+    // Tied alternatives are in an order drawn by lot, so each round has a mark between their lines.
+    for (const at of range(first, last)) {
+      const shared = run.frames[at].places;
+      for (const place of range(1, places).filter((place) => shared[place] === shared[place - 1])) {
+        pen.text("=", x(at), y(place - 0.5), { fill: at > round ? FAINT : MUTED, align: "center" });
+      }
+    }
     leaders.reverse().forEach((alternative) => {
       const place = order.indexOf(alternative);
       const rank = ranks[place];
