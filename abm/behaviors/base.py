@@ -28,6 +28,7 @@ class Group(Protocol):
     beliefs: Array
     reports: Array
     memory: dict[Any, Any]
+    last_round_of_chance: int
 
     def luck(self) -> Array: ...
     def trait(self, behavior: "Behavior", name: str) -> Array: ...

@@ -1,5 +1,6 @@
 """Members who answer as the people in recorded panels did."""
 
+import math
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -57,7 +58,7 @@ class Fitted(Response, Behavior):
         assert requests.cells is not None
         group, cells = requests.group, (requests.rows, requests.cells)
         state, asked = State.of(group, self), requests.size
-        distance = np.maximum(asked, state.to_group[cells]) if self.small_requests == "up_to" else asked
+        distance = np.maximum(asked, np.abs(state.gaps[cells])) if self.small_requests == "up_to" else asked
         moves = self._moves(group, cells, distance, asked, _direction(requests.change))
         state.kept[cells] = moves == 0
         return moves / np.maximum(asked, TOLERANCE)
@@ -66,7 +67,7 @@ class Fitted(Response, Behavior):
         group, format = members.group, members.format
         rows, columns = np.nonzero(~asked)
         cells, still = (members.rows[rows], columns), np.zeros(len(rows))
-        direction = State.of(group, self).direction[cells]
+        direction = _toward_group(State.of(group, self).gaps[cells], columns, group)
         moves = self._moves(group, cells, still, still, direction) * direction * (format.high - format.low)
         _values(beliefs, 2)[rows, columns] += moves
         return format.clip(beliefs)
@@ -100,7 +101,7 @@ class State:
 
     openness: (members,). kept: (members, cells), whether each answer was kept when it was last asked about.
     turns: how often each answer was open to change in this run. level: the group's part of the openness.
-    The other arrays are by cell, or by member and cell.
+    gaps: from each answer to the group's mean. The other arrays are by cell, or by member and cell.
     """
 
     level: float
@@ -109,8 +110,7 @@ class State:
     drawn_for: tuple[int, int] = (-1, 0)
     turns: Array = field(init=False)
     spread: Array = field(init=False)
-    to_group: Array = field(init=False)
-    direction: Array = field(init=False)
+    gaps: Array = field(init=False)
     shared: Array = field(init=False)
     own: Array = field(init=False)
 
@@ -134,34 +134,37 @@ class State:
         return state
 
     def _look(self, group: Group) -> None:
-        format, roster = group.format, group.roster
+        format, roster, order = group.format, group.roster, group.roster.order
         values = _values(group.reports, 2) / (format.high - format.low)
         given = values if roster.observed is None else np.where(format.cells_within(roster.observed), values, np.nan)
         self.spread = np.fmax(response.spread(given, roster.counts), TOLERANCE)
-        gaps = group_mean(given, roster.counts) - values
-        self.to_group, self.direction = np.abs(gaps), np.where(gaps < -TOLERANCE, -1.0, 1.0)
-        # Whoever draws luck tells the model that a standstill may yet end.
-        group.luck()
-        rng, order = group.streams.fresh(f"fitted.{group.round}"), roster.order
+        self.gaps = group_mean(given, roster.counts) - values
+        rng, group.last_round_of_chance = group.streams.fresh(f"fitted.{group.round}"), group.round
         if "second" not in format.parts:
             line = format.cell_line(order)
-            self.shared = line.deal(rng.normal(size=(format.cells, 2)))
-            self.own = order.members.deal(rng.normal(size=(len(values), format.cells, 3)))[:, line.places]
+            self.shared = line.deal(rng.standard_normal((format.cells, 2)))
+            self.own = order.members.deal(rng.standard_normal((len(values), format.cells, 3)))[:, line.places]
             return
-        # Which alternative of a pair comes first depends on the file's order, so "up" follows the line.
-        places, deal = order.alternatives.places, order.alternatives.deal
-        up = np.sign(places[format.parts["second"]] - places[format.parts["alternative"]])
-        self.direction = np.where(np.abs(gaps) > TOLERANCE, self.direction, up)
         # Members err about alternatives. Errors on each pair would average out, and flatter the protocols on pairs.
-        self.shared = _by_pair(deal(rng.normal(size=(format.alternatives, 2))), format)
-        own = _by_pair(deal(rng.normal(size=(format.alternatives, len(values), 3))), format)
+        deal = order.alternatives.deal
+        self.shared = _by_pair(deal(rng.standard_normal((format.alternatives, 2))), format)
+        own = _by_pair(deal(rng.standard_normal((format.alternatives, len(values), 3))), format)
         self.own = order.members.deal(own.swapaxes(0, 1))
 
 
 def _by_pair(luck: Array, format: Format) -> Array:
     """Standard normal numbers by pair, from those by alternative. The last is noise, which lifts one over the other."""
-    signs = np.append(np.ones(luck.shape[-1] - 1), -1)
-    return (luck[format.parts["alternative"]] + signs * luck[format.parts["second"]]) / np.sqrt(2)
+    first, second = luck.take(format.parts["alternative"], 0), luck.take(format.parts["second"], 0)
+    second[..., -1] *= -1
+    return (first + second) / math.sqrt(2)
+
+
+def _toward_group(gaps: Array, columns: Array, group: Group) -> Array:
+    """1 where the group lies above an answer, and -1 where it lies below."""
+    parts, places = group.format.parts, group.roster.order.alternatives.places
+    # Which alternative of a pair comes first depends on the file's order, so without a gap "up" follows the line.
+    up = np.sign(places[parts["second"]] - places[parts["alternative"]])[columns] if "second" in parts else 1.0
+    return np.where(np.abs(gaps) > TOLERANCE, np.sign(gaps), up)
 
 
 def _own_openness(group: Group, behavior: Fitted) -> Array:

@@ -1,5 +1,6 @@
 """The statistical model of one answer. Simulating, fitting and forecasting all use it; docs/people.md explains it."""
 
+import math
 import tomllib
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -66,7 +67,7 @@ class Response(Settings):
 
 def blend(share: float, shared: Array | float, own: Array) -> Array:
     """A standard normal number from two, of which the group's supplies this share of the variance."""
-    return np.sqrt(share) * shared + np.sqrt(1 - share) * own
+    return math.sqrt(share) * shared + math.sqrt(1 - share) * own
 
 
 def luck(model: Response, shared: Array, own: Array, direction: Array) -> Luck:

@@ -4,6 +4,7 @@ They import the simulator inside `main`, so that help and usage errors come at o
 """
 
 import argparse
+import atexit
 import gc
 import io
 import os
@@ -16,6 +17,7 @@ from importlib import import_module
 from typing import Any, NoReturn
 
 from abm.common.errors import InputError, SettingsWarning
+from abm.common.garbage import rare_collections
 
 COMMANDS = ("serve", "preview", "run", "explain", "compare", "batch", "report", "fit", "forecast", "train", "settings")
 
@@ -29,8 +31,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A character that the output's encoding lacks is shown as an escape, as Python does for errors.
         sys.stdout.reconfigure(errors="backslashreplace")
-    # Importing the libraries sets off garbage collections that find nothing, and take a fifth of a small run's time.
-    gc.set_threshold(50_000)
     parser = Parser(prog="abm", description="Simulate how large groups reach consensus.")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name in COMMANDS:
@@ -40,8 +40,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
         command.set_defaults(main=module.main)
     options = parser.parse_args(arguments)
     options.typed = one_line(shlex.join(["abm", *(sys.argv[1:] if arguments is None else arguments)]))
+    if not getattr(options, "plugin", None):
+        # Python's last search for garbage takes a quarter of a small command's time. Only a plug-in may rely on it.
+        atexit.register(gc.freeze)
     try:
-        with warnings_as_notes():
+        with rare_collections(), warnings_as_notes():
             return options.main(options) or 0
     except InputError as error:
         print(f"abm: {one_line(str(error))}", file=sys.stderr)

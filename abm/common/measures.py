@@ -86,11 +86,27 @@ def agreement(scores: Array, weights: Array) -> float:
 
 def quantile(values: Array, weights: Array, share: float) -> Array:
     """Each column's quantile, or NaN if it has no value. Between two values, it is their mean, as for a median."""
-    order = np.argsort(values, 0)
-    ordered = np.take_along_axis(values, order, 0)
-    below = np.where(np.isnan(ordered), 0, weights[order]).cumsum(0)
-    sides = [(below > below[-1] * (share + side)).argmax(0) for side in (-TOLERANCE, TOLERANCE)]
-    return np.where(below[-1] > 0, np.take_along_axis(ordered, np.array(sides), 0).mean(0), np.nan)
+    return _quantile(values, values.argsort(0), weights, share)
+
+
+@compiled
+def _quantile(values: Array, order: Array, weights: Array, share: float) -> Array:
+    """order: each column's rows from the lowest value to the highest, with the gaps last."""
+    result = np.empty(values.shape[1])
+    for column in range(len(result)):
+        total, below, lower, upper = 0.0, 0.0, np.nan, np.nan
+        for member in range(len(values)):
+            total += 0.0 if np.isnan(values[member, column]) else weights[member]
+        for place in range(len(values)):
+            member = order[place, column]
+            below += weights[member]
+            if np.isnan(lower) and below > total * (share - TOLERANCE):
+                lower = values[member, column]
+            if below > total * (share + TOLERANCE):
+                upper = values[member, column]
+                break
+        result[column] = (lower + upper) / 2
+    return result
 
 
 def agreement_by_chance(scores: Array, weights: Array, rng: np.random.Generator) -> float:

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from abm.common import limits
 from abm.common.errors import InputError
+from abm.common.garbage import rare_collections
 from abm.experiments.job import Job
 from abm.preparation.people import check_seed
 from abm.results import Record
@@ -83,6 +84,7 @@ class Task:
     numbers: Sequence[int]
     runs: list[tuple[Mapping[str, Any], Job, int]]
 
+    @rare_collections()
     def run(self, each_round: Callable[[], None] | None = None) -> Block:
         """A run that raises gets a row with its error, and the others go on."""
         start, records, first_error = time.perf_counter(), [], None

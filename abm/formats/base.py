@@ -103,7 +103,7 @@ class Format(ABC):
 
     def clip(self, values: Array) -> Array:
         """The nearest valid values, for any selection of cells."""
-        return np.minimum(np.maximum(values, self.low), self.high)
+        return np.asarray(values).clip(self.low, self.high)
 
     def move(self, values: Array, change: Array, share: Array | float) -> Array:
         """Cells moved by a share of a change. The share is one number, or one per cell."""

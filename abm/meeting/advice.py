@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from abm.common.arrays import TOLERANCE, Array
+from abm.common.arrays import TOLERANCE, Array, true_cells
 from abm.common.errors import InputError
 from abm.formats import Format
 
@@ -52,7 +52,7 @@ class Advice:
             if len(asked) != len(reports) or asked.dtype != bool:
                 raise InputError("asked should be True or False for each member, or for each member and cell")
             wanted &= asked.reshape(len(reports), -1)
-        members, cells = np.nonzero(wanted)
+        members, cells = true_cells(wanted)
         return cls(members, cells, format.move(reports, change, share)[wanted])
 
     @classmethod
@@ -68,6 +68,12 @@ class Advice:
     def members_asked(self) -> int:
         """How many members get a request."""
         return int(np.count_nonzero(self.members[1:] != self.members[:-1])) + 1 if len(self.members) else 0
+
+    def values_in(self, preferences: Array) -> Array:
+        """The requested cells of some preferences, with one entry per request."""
+        # On large groups, one index is several times faster than two.
+        cells = preferences.reshape(-1, *preferences.shape[2:])
+        return cells.take(self.members * preferences.shape[1] + self.cells, 0)
 
     def entries_of(self, member: int) -> slice:
         """Where one member's requests are in the arrays."""
@@ -89,9 +95,9 @@ class Advice:
 
     def taken(self, before: Array, after: Array) -> tuple[Array, Array]:
         """Per member: how far its report went in the advised direction, and how far it was asked to go."""
-        start = before[self.members, self.cells]
+        start = self.values_in(before)
         asked = (self.targets - start).reshape(len(self), before[0, 0].size)
-        moved = (after[self.members, self.cells] - start).reshape(asked.shape)
+        moved = (self.values_in(after) - start).reshape(asked.shape)
         followed = np.bincount(self.members, (moved * np.sign(asked)).sum(1), len(before))
         return followed, np.bincount(self.members, np.abs(asked).sum(1), len(before))
 

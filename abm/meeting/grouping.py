@@ -50,18 +50,17 @@ class Grouping:
         """The weighted mean of the clusters' preferences."""
         if len(centers) != len(self.weights):
             raise ValueError("there should be one row for each cluster")
-        total = np.zeros(centers.shape[1:])
-        _add_rows(np.asarray(self.weights), np.ascontiguousarray(centers), total)
-        return total
+        rows = np.ascontiguousarray(centers).reshape(len(centers), -1)
+        return _weighted_sum(np.asarray(self.weights), rows).reshape(centers.shape[1:])
 
 
 @compiled
-def _add_rows(weights: Array, rows: Array, total: Array) -> None:
-    values, sums = rows.ravel(), total.ravel()
+def _weighted_sum(weights: Array, rows: Array) -> Array:
+    sums = np.zeros(rows.shape[1])
     for row in range(len(weights)):
-        weight, own = weights[row], values[row * len(sums) : (row + 1) * len(sums)]
         for place in range(len(sums)):
-            sums[place] += weight * own[place]
+            sums[place] += weights[row] * rows[row, place]
+    return sums
 
 
 @compiled

@@ -34,6 +34,7 @@ class Group:
     matters. `commit` then replaces the arrays; none that has been handed out is changed in place.
 
     acting: the row of the agent whose own `step` is running, if any. memory: what behaviors keep in this run.
+    last_round_of_chance: the last in which a behavior drew random numbers, so that a standstill may yet end.
     written: in a large group, the few rows that can have changed in this round. None if any can.
     """
 
@@ -50,6 +51,7 @@ class Group:
         self._drafts = Drafts()
         self._traits: dict[tuple, Array] = {}
         self._luck = (-1, np.zeros(0))
+        self.last_round_of_chance = -1
         self._former_behaviors: list[tuple[int, int, int]] = []
         self.behaviors, self.behavior_index = assign(mix, self.population, roster.order.members, self.trust, streams)
         self._sort_behaviors()
@@ -86,12 +88,13 @@ class Group:
     def luck(self) -> Array:
         if self._luck[0] != self.round or len(self._luck[1]) < len(self.roster):
             self._luck = (self.round, self.draw(f"luck.{self.round}"))
+        self.last_round_of_chance = self.round
         return self._luck[1]
 
     @property
     def tried_luck(self) -> bool:
         """Whether a behavior drew on chance in the last round."""
-        return self._luck[0] >= max(0, self.round - 1)
+        return self.last_round_of_chance >= max(0, self.round - 1)
 
     @property
     def refusers(self) -> Array:
@@ -210,7 +213,7 @@ class Group:
         if not len(advice.members):
             return
         cells, uptake = (advice.members, advice.cells), self.uptake if entries is None else self.uptake[entries]
-        change = advice.targets - (reported := self.reports[cells])
+        change = advice.targets - (reported := advice.values_in(self.reports))
         uptake[...] = behavior.respond(
             Requests(self, behavior, cells[0], change, advice.sources, self._labels, cells[1])
         )

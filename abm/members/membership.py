@@ -1,8 +1,6 @@
 """The Mesa agents of the members, kept in step with the roster."""
 
-import gc
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from typing import Any
 
 import mesa
@@ -10,6 +8,7 @@ import numpy as np
 
 from abm.behaviors import Behavior
 from abm.common.errors import InputError
+from abm.common.garbage import rare_collections
 from abm.members.group import Group
 
 
@@ -32,7 +31,7 @@ class Membership:
         present = self.group.roster.present
         if self.deferred or present is self._registered:
             return
-        with _no_garbage_collection():
+        with rare_collections():
             self._enter([self.make(self.model, row) for row in range(len(self.agents), len(present))])
         differs = ~present
         differs[: len(self._registered)] ^= ~self._registered
@@ -101,15 +100,3 @@ class Membership:
         rows = enumerate(agents, len(self.agents))
         self._self_stepping += [row for row, agent in rows if type(agent).step is not self.plain_step]
         self.agents += agents
-
-
-@contextmanager
-def _no_garbage_collection() -> Iterator[None]:
-    """Making many agents sets off collections that find nothing, and that take longer than making them."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()

@@ -63,7 +63,8 @@ def _rival_centers(camps: int, options: int, rng: np.random.Generator) -> Array:
     if options == 1:
         return np.linspace(0.1, 0.9, camps)[:, None] if camps > 1 else np.full((1, 1), 0.5)
     merit = rng.random((camps, options))
-    favorites = np.resize(rng.permutation(options), camps)
-    merit[np.arange(camps), np.roll(favorites, -1)] = -1
-    merit[np.arange(camps), favorites] = 2
+    rows = np.arange(camps)
+    favorites = rng.permutation(options)[rows % options]
+    merit[rows, favorites[(rows + 1) % camps]] = -1
+    merit[rows, favorites] = 2
     return np.linspace(0.1, 0.9, options)[merit.argsort(1).argsort(1)]

@@ -56,7 +56,9 @@ def _fragmentation(sources: Array, targets: Array, strengths: Array, weights: Ar
         strongest[sources[link]] = max(strongest[sources[link]], strengths[link])
     for link in range(len(sources)):
         if strengths[link] > 0 and strengths[link] >= WEAK_LINK * strongest[sources[link]] * (1 - TOLERANCE):
-            parent[_root(parent, sources[link])] = _root(parent, targets[link])
+            # The lower root stays, which keeps the paths to the root of a large part short.
+            one, other = _root(parent, sources[link]), _root(parent, targets[link])
+            parent[max(one, other)] = min(one, other)
     for member in range(len(parent)):
         parent[member] = _root(parent, member)
     together, apart = _pairs(parent, weights)

@@ -10,31 +10,39 @@ from abm.common.arrays import TOLERANCE, Array, compiled, inlined
 BATCHES = 64
 
 
-@compiled
 def fewest_moves(scores: Array, moves: Array, weights: Array, aim: float, of_best: float, of_mean: float) -> Array:
     """The share of its expected move to ask of each member. `scores` and `moves` are (members, alternatives).
 
     The most helpful go first. Each move shifts the mean, and with it who is most helpful next.
     of_best, of_mean: leave out those who would help less than this share of the most helpful, or of the average.
     """
-    steps, batch = np.zeros(len(scores)), -(-len(scores) // BATCHES)
-    per_answer = weights / weights.sum() / np.maximum((~np.isnan(scores)).sum(1), 1)
+    per_answer = weights / weights.sum() / np.maximum(np.count_nonzero(~np.isnan(scores.T), 0), 1)
     # With a row per alternative, the loops over members run several times faster.
     scores, moves = scores.T.copy(), moves.T.copy()
     level, gains = _outlook(scores, moves, weights, per_answer)
-    least = floor = max(of_best * gains.max(), of_mean * np.maximum(gains, 0).mean(), TOLERANCE)
+    least = max(of_best * gains.max(), of_mean * np.maximum(gains, 0).sum() / len(gains), TOLERANCE)
+    return _search(scores, moves, weights, per_answer, level, gains, float(aim), least)
+
+
+@compiled
+def _search(
+    scores: Array, moves: Array, weights: Array, per_answer: Array, level: float, gains: Array, aim: float, least: float
+) -> Array:
+    """From the first `_outlook` on. It makes the chosen moves in `scores`."""
+    steps, batch, floor = np.zeros(len(weights)), -(-len(weights) // BATCHES), least
     while level < aim - TOLERANCE:
         # A batch's gains are usually near the last one's, and a high floor spares most of the search.
-        chosen = _largest(gains, batch, max(least, floor))
+        chosen = _largest(gains, batch, floor if floor > least else least)
         if len(chosen) < batch:
             chosen = _largest(gains, batch, least)
         if not len(chosen):
             break
+        before, floor = level, np.inf
         for member in chosen:
+            floor = min(floor, 0.97 * gains[member])
             for alternative in range(len(scores)):
                 scores[alternative, member] += moves[alternative, member]
                 moves[alternative, member] = 0
-        before, floor = level, 0.97 * gains[chosen].min()
         level, gains = _outlook(scores, moves, weights, per_answer)
         for member in chosen:
             # Agreement is concave in the step, so this part of the last move is enough.
@@ -72,9 +80,12 @@ def _outlook(scores: Array, moves: Array, weights: Array, per_answer: Array) -> 
 @compiled
 def _largest(values: Array, count: int, least: float) -> Array:
     """The places of the `count` largest values, without those below `least`. Of tied ones, the first."""
-    top = [least] * count
+    top, places, found = [least] * count, np.empty(count, np.int64), 0
     for value in values:
         if value > least:
             heapq.heapreplace(top, value)
             least = top[0]
-    return np.flatnonzero(values >= least * (1 - TOLERANCE))[:count]
+    for place in range(len(values)):
+        if values[place] >= least * (1 - TOLERANCE) and found < count:
+            places[found], found = place, found + 1
+    return places[:found]

@@ -76,8 +76,8 @@ class Ledger:
     def _enter(self, meeting: Meeting, advice: Advice, before: Array, spread: Array) -> None:
         members, size, (followed, requested) = advice.members, meeting.format.size, meeting.advice_taken()
         seen = np.clip(followed / np.maximum(requested, TOLERANCE), 0, 1)
-        change, cells = meeting.reports - before, (members, advice.cells)
-        wanted, moved = advice.targets - before[cells], change[cells]
+        start = advice.values_in(before)
+        wanted, moved = advice.targets - start, advice.values_in(meeting.reports) - start
         lengths, changed = size(wanted), size(moved) > TOLERANCE
         if changed.any():
             # Noise is what a member's own uptake of the answers that it changed does not explain.
@@ -86,8 +86,8 @@ class Ledger:
             errors = size(moved - (pulls[members] * wanted.T).T) / spread[advice.cells]
             self.pull, self.noise = max(HOPE, np.average(pulls, weights=in_changed)), errors[changed].mean()
         if self.is_noisy and len(advice) < len(seen) * len(spread):
-            unasked = size(change) / spread
-            unasked[cells] = 0
+            unasked = size(meeting.reports - before) / spread
+            unasked[members, advice.cells] = 0
             self.drift = unasked.sum() / max(1, np.count_nonzero(unasked > TOLERANCE))
         if not self.is_noisy:
             # Among exact answers, a cell that stays put was too much to ask. Among noisy ones, that is chance.

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from abm.common import measures
-from abm.common.arrays import TOLERANCE, Array, compiled, first_lowest
+from abm.common.arrays import TOLERANCE, Array, compiled, first_lowest, true_cells
 from abm.meeting import Advice, Assessment, Grouping, Meeting
 from abm.stages.consensus.hflts import levels
 from abm.stages.feedback.hflts import refusals
@@ -41,7 +41,7 @@ class Proposal:
         worst, asked = first_lowest(assessment.by_cluster, TOLERANCE), np.zeros(values.shape, bool)
         if assessment.by_cluster[worst] < threshold - TOLERANCE:
             _mark_outlying(values, goal, grouping.labels, worst, format.cells_by_alternative, threshold, asked)
-        members, cells = np.divmod(asked.ravel().nonzero()[0], len(goal))
+        members, cells = true_cells(asked)
         reports = meeting.reports[members, cells]
         return cls(
             meeting, grouping, assessment, threshold, worst, members, cells, reports, collective[cells] - reports
