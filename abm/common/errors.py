@@ -15,7 +15,7 @@ class InputError(ValueError):
 
 
 class SettingsWarning(UserWarning):
-    """A setting has no effect, or means something else than when it was saved.
+    """A setting has no effect, has a lower default than usual, or means something else than when it was saved.
 
     To make each of them an error:
 

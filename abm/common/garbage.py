@@ -10,7 +10,7 @@ OBJECTS_BETWEEN_SEARCHES = 200_000
 
 @contextmanager
 def rare_collections() -> Iterator[None]:
-    """Search seldom. This saves about a tenth of the time of many small runs, and more of importing and compiling."""
+    """Search seldom, as while importing libraries, compiling, or making the agents of a large group."""
     usual = gc.get_threshold()
     gc.set_threshold(usual[0] and max(usual[0], OBJECTS_BETWEEN_SEARCHES))
     try:

@@ -1,5 +1,6 @@
 """Running a study."""
 
+import warnings
 from collections.abc import Mapping
 from contextlib import nullcontext
 from dataclasses import replace
@@ -10,10 +11,10 @@ import pyarrow as pa
 from tqdm.auto import tqdm
 
 from abm.agents import Moderator
-from abm.common.errors import InputError
+from abm.common.errors import InputError, SettingsWarning
 from abm.experiments import folder_writer, storage
 from abm.experiments.job import AgentClass, Job, Measures, column_names
-from abm.experiments.plan import Entry, Plan, own_cap, seeds, shared_cap
+from abm.experiments.plan import Entry, OwnCap, Plan, seeds, shared_cap
 from abm.experiments.runner import Runner
 from abm.experiments.study import SUMMARY_COLUMNS, Study, in_condition
 from abm.experiments.tuned import tune_study, with_found
@@ -64,6 +65,9 @@ def batch(
         }
         kept = []
         manifest = storage.description(study) if out is None else folder_writer.manifest_for(out, study, plan, given)
+        if plan.cap_note:
+            manifest["cap_note"] = plan.cap_note
+            warnings.warn(plan.cap_note, SettingsWarning, stacklevel=2)
         if study.tuning is not None and "tuned" not in manifest:
             manifest["tuned"] = tune_study(study, plan, runner, progress)
         plan = with_found(plan, manifest.get("tuned", ()))
@@ -106,13 +110,14 @@ def plan_study(study: Study, preferences: Any = None, trust: Any = None, **optio
     _refuse_overridden(jobs, preferences, trust)
     # A column has one type, so a sweep of [0, 0.5] gives 0.0 too.
     labels = pa.Table.from_pylist([{"condition": n, **c.settings} for n, c in enumerate(conditions)]).to_pylist()
-    uncapped = [job.scenario.max_rounds is None for job in jobs]
+    uncapped, note = [job.scenario.max_rounds is None for job in jobs], ""
     if any(uncapped) if study.tuning else all(uncapped) and len({job.scenario.protocol for job in jobs}) > 1:
-        cap = {"max_rounds": shared_cap(caps)}
+        rounds, note = shared_cap(caps)
+        cap = {"max_rounds": rounds}
         jobs = [job.updated(cap) if lacks else job for job, lacks in zip(jobs, uncapped, strict=True)]
         study = replace(study, scenario=study.scenario.updated(cap))
     chosen = seeds(study.scenario.seed, study.replicates)
-    return study, Plan(list(map(Entry, labels, jobs)), chosen, with_replicate=True)
+    return study, Plan(list(map(Entry, labels, jobs)), chosen, with_replicate=True, cap_note=note)
 
 
 def _study(given: Study | Scenario | str | Path | None, **changes: Any) -> Study:
@@ -126,9 +131,9 @@ def _study(given: Study | Scenario | str | Path | None, **changes: Any) -> Study
     return replace(given, **changes) if changes else given
 
 
-def _tried_cap(job: Job) -> list[int]:
+def _tried_cap(job: Job) -> list[OwnCap]:
     try:
-        return [own_cap(job)]
+        return [OwnCap.of(job)]
     except InputError:
         raise
     except Exception:

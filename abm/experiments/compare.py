@@ -15,7 +15,7 @@ from abm.common.errors import InputError
 from abm.experiments import ranking, scoretext
 from abm.experiments.job import AgentClass, Job, Measures, scenario_of
 from abm.experiments.lineup import Protocols, labeled
-from abm.experiments.plan import Entry, Plan, own_caps, seeds, shared_cap
+from abm.experiments.plan import Entry, OwnCap, Plan, seeds, shared_cap
 from abm.experiments.runner import Runner, RunResults
 from abm.experiments.tables import to_latex
 from abm.experiments.tuned import Tuned, with_tuned_rows
@@ -149,13 +149,6 @@ def _with_shared_cap(plan: Plan) -> Plan:
     for job in plan.jobs:
         # The protocol's runs will raise the error again, and their rows will show it.
         with suppress(Exception):
-            caps.append((job.scenario.protocol, *own_caps(job)))
-    cap, note = shared_cap(min(wanted, affordable) for _, wanted, affordable in caps), ""
-    if cut := {name: wanted for name, wanted, _ in sorted(caps) if wanted > cap}:
-        most = max(cut.values())
-        note = (
-            f"The cap was lowered to {cap:,} rounds, to save time with this large group. "
-            f"Alone, {' and '.join(cut)} would get up to {most:,}, so a run that fails at the cap might agree later. "
-            f"To lift the cap, set max_rounds={most}."
-        )
+            caps.append(OwnCap.of(job))
+    cap, note = shared_cap(caps)
     return replace(plan.updated({"max_rounds": cap}), cap_note=note)

@@ -4,14 +4,13 @@ The jobs take turns: run n is job n % jobs on seed number n // jobs. So any firs
 """
 
 import time
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from numbers import Integral
 from typing import Any, NamedTuple
 
 from abm.common import limits
 from abm.common.errors import InputError
-from abm.common.garbage import rare_collections
 from abm.experiments.job import Job
 from abm.preparation.people import check_seed
 from abm.results import Record
@@ -84,7 +83,6 @@ class Task:
     numbers: Sequence[int]
     runs: list[tuple[Mapping[str, Any], Job, int]]
 
-    @rare_collections()
     def run(self, each_round: Callable[[], None] | None = None) -> Block:
         """A run that raises gets a row with its error, and the others go on."""
         start, records, first_error = time.perf_counter(), [], None
@@ -110,21 +108,33 @@ def at_least_one(count: int, what: str) -> int:
     return int(count)
 
 
-def own_caps(job: Job) -> tuple[int, int]:
-    """The cap of the job's run on its first seed, and the most that many runs can afford. Bad settings raise here."""
-    model = job.model(job.scenario.seed)
-    caps = model.max_rounds, limits.COMPARED_WORK // model.group.beliefs.size
-    model.release()
-    return caps
+class OwnCap(NamedTuple):
+    """The cap that a protocol gives itself on the first seed, and the most rounds that many runs can afford."""
+
+    protocol: str
+    wanted: int
+    affordable: int
+
+    @classmethod
+    def of(cls, job: Job) -> "OwnCap":
+        """Bad settings raise here."""
+        model = job.model(job.scenario.seed)
+        found = cls(job.scenario.protocol, model.max_rounds, limits.COMPARED_WORK // model.group.beliefs.size)
+        model.release()
+        return found
 
 
-def own_cap(job: Job) -> int:
-    return min(own_caps(job))
-
-
-def shared_cap(caps: Iterable[int]) -> int:
-    """The highest cap that any protocol would give itself, so that none fails for being slow."""
-    return max([LEAST_SHARED_CAP, *caps])
+def shared_cap(caps: Sequence[OwnCap]) -> tuple[int, str]:
+    """The highest of the caps, so that no protocol fails for being slow, and a note if that one is not affordable."""
+    cap = max([LEAST_SHARED_CAP, *(min(own.wanted, own.affordable) for own in caps)])
+    if not (cut := [own for own in caps if own.wanted > cap]):
+        return cap, ""
+    names, most = " and ".join(sorted({own.protocol for own in cut})), max(own.wanted for own in cut)
+    return cap, (
+        f"The cap was lowered to {cap:,} rounds, to save time with this large group. "
+        f"Alone, {names} would get up to {most:,}, so a run that fails at the cap might agree later. "
+        f"To lift the cap, set max_rounds={most}."
+    )
 
 
 def _failed(job: Job, seed: int, error: Exception) -> Record:

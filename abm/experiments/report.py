@@ -77,6 +77,8 @@ def _notes(results: BatchResults, runs: pd.DataFrame, keys: list[str]) -> Iterat
         yield f"This report covers the first {len(runs):,} of {results.manifest['runs']:,} runs: {cause}."
     if failures.count:
         yield f"{failures.count:,} runs raised an error and are left out, first in {failures.first}"
+    if "cap_note" in results.manifest:
+        yield results.manifest["cap_note"]
     runs = finished(runs)
     if runs["protocol"].nunique() > 1:
         if not opening.by_common_rule(results):

@@ -213,7 +213,7 @@ class Group:
         if not len(advice.members):
             return
         cells, uptake = (advice.members, advice.cells), self.uptake if entries is None else self.uptake[entries]
-        change = advice.targets - (reported := advice.values_in(self.reports))
+        change = advice.targets - (reported := self.reports[cells])
         uptake[...] = behavior.respond(
             Requests(self, behavior, cells[0], change, advice.sources, self._labels, cells[1])
         )

@@ -31,6 +31,17 @@ def test_a_lowered_cap_is_told_before_the_runs_and_under_the_table(little_work, 
     assert tells(str(abm.compare(GROUP, ["plpr", "average"], 1, tune=False)))
 
 
+def test_a_batch_tells_of_a_lowered_cap_and_so_does_its_report(little_work, tmp_path):
+    study = abm.Study(GROUP, {"protocol": ["plpr", "average"]}, replicates=1)
+    # The second start resumes the first.
+    for replicates in (1, 2):
+        with pytest.warns(abm.SettingsWarning) as caught:
+            abm.batch(study, replicates=replicates, out=tmp_path / "out", workers=1)
+        assert [tells(str(one.message)) for one in caught] == [True]
+    assert main(["report", str(tmp_path / "out")]) == 0
+    assert tells((tmp_path / "out/report.html").read_text("utf-8"))
+
+
 @pytest.mark.parametrize(("protocol", "cap"), [("average", None), ("plpr", 20)])
 def test_a_cap_that_is_enough_or_chosen_gets_no_note(little_work, protocol, cap):
     assert "lowered" not in str(abm.compare(GROUP.updated({"max_rounds": cap}), [protocol], 1, tune=False))
