@@ -50,17 +50,18 @@ class Grouping:
         """The weighted mean of the clusters' preferences."""
         if len(centers) != len(self.weights):
             raise ValueError("there should be one row for each cluster")
-        rows = np.ascontiguousarray(centers).reshape(len(centers), -1)
-        return _weighted_sum(np.asarray(self.weights), rows).reshape(centers.shape[1:])
+        total = np.zeros(centers.shape[1:])
+        _add_rows(np.asarray(self.weights), np.ascontiguousarray(centers), total)
+        return total
 
 
 @compiled
-def _weighted_sum(weights: Array, rows: Array) -> Array:
-    sums = np.zeros(rows.shape[1])
+def _add_rows(weights: Array, rows: Array, total: Array) -> None:
+    values, sums = rows.ravel(), total.ravel()
     for row in range(len(weights)):
+        weight, own = weights[row], values[row * len(sums) : (row + 1) * len(sums)]
         for place in range(len(sums)):
-            sums[place] += weights[row] * rows[row, place]
-    return sums
+            sums[place] += weight * own[place]
 
 
 @compiled

@@ -13,7 +13,7 @@ import abm
 from abm.meeting import Grouping
 from abm.protocols import PAPERS
 from abm.stages.clustering import kmeans
-from abm.stages.clustering.grey import grey_clusters
+from abm.stages.clustering.grey import grey_clusters, in_fewest_columns
 from abm.stages.clustering.history_kmeans import PreferenceHistory
 from abm.stages.weighting.size import with_stated
 
@@ -76,6 +76,23 @@ def test_grey_clustering_matches_a_plain_version(seed, similarity, share):
     labels = grey_clusters(features, similarity, share, 60)
     found = [np.flatnonzero(labels == cluster).tolist() for cluster in range(labels.max() + 1)]
     assert found == plain_grey(features, similarity, share)
+
+
+@given(seeds, st.integers(2, 7), st.sampled_from([0, 1e-4]))
+def test_fewer_columns_keep_every_distance(seed, alternatives, slip):
+    ratings = np.random.default_rng(seed).random((40, alternatives))
+    first, second = np.triu_indices(alternatives, 1)
+    pairs = ratings[:, first] - ratings[:, second]
+    # One slightly inconsistent judgment of one member needs an axis of its own.
+    pairs[0, 0] += slip
+    fewer = in_fewest_columns(pairs)
+    assert fewer.shape[1] == alternatives - 1 + (slip > 0 and alternatives > 2)
+    assert_allclose(pdist(fewer) ** 2 / fewer.shape[1], pdist(pairs) ** 2 / pairs.shape[1], rtol=0, atol=1e-12)
+
+
+def test_a_large_group_of_like_members_is_one_grey_cluster():
+    model = abm.ConsensusModel(protocol="plpr", population=people(np.tile([0.1, 0.5, 0.9], (600, 1))))
+    assert model.clusters == 1
 
 
 def test_stated_weights_scale_members_and_clusters():

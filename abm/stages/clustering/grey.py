@@ -11,6 +11,8 @@ from abm.stages.clustering.base import EXACT_HELP, LinedClustering, approximates
 
 # Above this many members, a cluster is represented by its first few, so that time grows with the group.
 EXACT_MEMBERS, PANEL = 5_000, 500
+# An axis with less than this share of the largest variance holds only rounding errors.
+ROUNDING = 1e-14
 
 
 class Grey(LinedClustering):
@@ -30,7 +32,20 @@ class Grey(LinedClustering):
 
     def find(self, meeting: Meeting, features: Array) -> Array:
         panel = PANEL if not self.exact and approximates(meeting, "grey_panel", EXACT_MEMBERS) else meeting.members
+        if len(features) > PANEL > features.shape[1]:
+            features = in_fewest_columns(features)
         return grey_clusters(features, self.neighbor_similarity, self.neighbor_share, panel)
+
+
+def in_fewest_columns(features: Array) -> Array:
+    """Points with the same root mean square distances, on only the axes along which they differ.
+
+    The 91 pairs of 14 alternatives have just 13 such axes, if they come from ratings or ranks.
+    """
+    centered = features - features.mean(0)
+    variances, axes = np.linalg.eigh(centered.T @ centered)
+    used = axes[:, variances >= ROUNDING * variances[-1]]
+    return centered @ used * np.sqrt(used.shape[1] / features.shape[1])
 
 
 @compiled
