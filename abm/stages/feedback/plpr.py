@@ -64,11 +64,11 @@ class PlprFeedback(Feedback):
     def advise(self, meeting: Meeting, grouping: Grouping, assessment: Assessment) -> Advice:
         """Eq. 21, as advice to each member of the cluster. Equally far cells draw lots."""
         worst, closeness = self._next_cluster(meeting, grouping, assessment)
-        cell, equally_far = _farthest(closeness)
-        if not equally_far:
+        farthest = _farthest(closeness)
+        if not len(farthest):
             return Advice.nothing(meeting.reports)
-        if equally_far > 1:
-            farthest = np.flatnonzero((closeness <= closeness.min() + TOLERANCE) & (closeness < 1 - TOLERANCE))
+        cell = farthest[0]
+        if len(farthest) > 1:
             places = meeting.format.cell_line(meeting.order).places[farthest]
             cell = meeting.streams["advice"].choice(farthest[np.argsort(places)])
         members = (grouping.labels == worst).nonzero()[0]
@@ -106,12 +106,13 @@ class PlprFeedback(Feedback):
 
 
 @compiled
-def _farthest(closeness: Array) -> tuple[int, int]:
-    """A cell that is farthest from the collective value, and how many are: none if all are at that value."""
-    farthest, count = first_lowest(closeness, 0.0), 0
-    for value in closeness:
-        count += value <= closeness[farthest] + TOLERANCE and value < 1 - TOLERANCE
-    return farthest, count
+def _farthest(closeness: Array) -> Array:
+    """The cells that are farthest from the collective value: none if all are at that value."""
+    lowest, cells, count = closeness[first_lowest(closeness, 0.0)], np.empty(len(closeness), np.int64), 0
+    for cell in range(len(closeness)):
+        if closeness[cell] <= lowest + TOLERANCE and closeness[cell] < 1 - TOLERANCE:
+            cells[count], count = cell, count + 1
+    return cells[:count]
 
 
 @compiled
