@@ -8,6 +8,7 @@ from timing import ROOT, best_time, duration, show
 
 ABM = [sys.executable, "-m", "abm"]
 PANEL = "scenarios/data/delphi.csv"
+REALISTIC = ["--set", "behaviors=realistic", "--set", "max_rounds=4"]
 
 
 def seconds(*command, repeats=3):
@@ -28,6 +29,8 @@ def main():
         ),
         "`abm compare --no-tune`": seconds(*ABM, "compare", "--no-tune"),
         "`abm compare`, with tuning": seconds(*ABM, "compare", repeats=1),
+        "The same with `realistic` members and four rounds": seconds(*ABM, "compare", *REALISTIC, repeats=1),
+        "The same with no `max_rounds`, and so a cap of 100": seconds(*ABM, "compare", *REALISTIC[:2], repeats=1),
         "`abm preview` of a small panel": seconds(*ABM, "preview", "--preferences", PANEL),
         "`abm fit` of that panel": seconds(*ABM, "fit", PANEL, repeats=1),
         "`abm forecast` of that panel": seconds(*ABM, "forecast", PANEL, repeats=1),

@@ -42,16 +42,19 @@ def model_of(changes, members):
 
 
 def cost(changes, members):
-    making, model = model_of(changes, members)
-    return making, timed(model.run_model)[0] / model.round
+    """The best of five times to make the model, and to run a round."""
+    times = []
+    for _ in range(5):
+        making, model = model_of(changes, members)
+        times.append((making, timed(model.run_model)[0] / model.round))
+        model.release()
+    return tuple(map(min, zip(*times, strict=True)))
 
 
 def row(label, changes):
     cells = {"Feature": label}
     for members in SIZES:
-        making, stepping = map(
-            min, zip(*(cost(changes, members) for _ in range(3 if members < 1000 else 2)), strict=True)
-        )
+        making, stepping = cost(changes, members)
         cells |= {f"Start, {members:,}": duration(making), f"Round, {members:,}": duration(stepping)}
     return cells
 

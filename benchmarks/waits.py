@@ -1,4 +1,4 @@
-"""Where a user waits longest: the first run, plpr on large files, and a round of `adaptive`.
+"""Where a user waits longest: the first run, large files, a round of `adaptive`, and the tests.
 
 The files are public data sets, which are kept beside the checkout. Without them, their rows are left out.
 """
@@ -7,6 +7,7 @@ import os
 import subprocess
 import sys
 import tempfile
+import warnings
 
 from features import cost
 from timing import ROOT, best_time, duration, show, timed
@@ -14,6 +15,7 @@ from timing import ROOT, best_time, duration, show, timed
 import abm
 
 REAL_DATA = ROOT.parent / "shared" / "real-data"
+SEEDS = 5
 # The file, its name in the table, and the stopping rule.
 FILES = [
     ("preflib/00016-00000001.toi", "2,477 ballots on 11 candidates, under its own rule", "published"),
@@ -22,16 +24,16 @@ FILES = [
 ]
 
 
-def first_run():
+def first_run(command):
     """An empty folder for compiled code is what a new installation has."""
     with tempfile.TemporaryDirectory() as folder:
 
         def run():
             empty_cache = os.environ | {"NUMBA_CACHE_DIR": folder}
-            subprocess.run([sys.executable, "-m", "abm", "run"], check=True, capture_output=True, env=empty_cache)
+            subprocess.run([sys.executable, "-m", "abm", command], check=True, capture_output=True, env=empty_cache)
 
         first, later = timed(run)[0], best_time(run)
-    return "The first `abm run` after installing", duration(first), f"{first / later:.1f} times a later one"
+    return f"The first `abm {command}` after installing", duration(first), f"{first / later:.1f} times a later one"
 
 
 def plpr_on(file, label, stop):
@@ -42,13 +44,30 @@ def plpr_on(file, label, stop):
     return f"plpr on {label}", duration(seconds), f"{run.rounds:,} rounds {ending}"
 
 
+def compare_on(file, label, stop):
+    scenario = abm.Scenario(stop=stop, population={"file": REAL_DATA / file})
+    with warnings.catch_warnings(action="ignore"):
+        seconds, comparison = timed(lambda: abm.compare(scenario, runs=SEEDS, tune=False, progress=False))
+    runs = comparison.runs.groupby("protocol")
+    refused = "".join(f", and {name} refuses the size" for name, own in runs if own.error.notna().all())
+    result = f"{runs.reached.all().sum()} of {runs.ngroups} protocols always succeed{refused}"
+    return f"`abm.compare` on {label}, {SEEDS} seeds, no tuning", duration(seconds), result
+
+
+def tests():
+    seconds, _ = timed(lambda: subprocess.run(["make", "test"], cwd=ROOT, check=True, capture_output=True))
+    return "`make test`", duration(seconds), f"In {min(8, os.cpu_count())} parallel processes"
+
+
 def adaptive_round():
-    ours, plain = (min(cost({"protocol": name}, 8_000)[1] for _ in range(7)) for name in ("adaptive", "average"))
+    ours, plain = (cost({"protocol": name}, 8_000)[1] for name in ("adaptive", "average"))
     return "A round of `adaptive` at 8,000 members", duration(ours), f"{ours / plain:.1f} times one of `average`"
 
 
 if __name__ == "__main__":
     # Loads plpr's compiled code.
     abm.run(abm.Scenario(protocol="plpr", max_rounds=3, population={"members": 2_000}))
-    rows = [first_run(), *(plpr_on(*case) for case in FILES if REAL_DATA.is_dir()), adaptive_round()]
+    files = FILES if REAL_DATA.is_dir() else []
+    rows = [first_run("run"), first_run("compare"), *(plpr_on(*case) for case in files)]
+    rows += [*(compare_on(*case) for case in files[1:]), adaptive_round(), tests()]
     show([dict(zip(("Work", "Time", "Result"), row, strict=True)) for row in rows])
