@@ -28,7 +28,7 @@ def plausible(preset: str, seed: int) -> dict[str, float]:
 
 def fits() -> None:
     rows = []
-    # The studies 0 to 23 served to set the widening of three intervals.
+    # The studies 0 to 39 served to set the widening of four intervals.
     for study in range(100, 100 + STUDIES):
         truth, whole = plausible("realistic", study), bool(study % 2)
         groups = [simulate(1000 * study + group, whole=whole, **truth)[1] for group in range(GROUPS)]

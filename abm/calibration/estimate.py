@@ -41,9 +41,9 @@ GROUP_SHARE = NAMES.index("group_share")
 LOOSE = 4
 # With fewer groups, or fewer rounds and items of a group, their differences say too little about the uncertainty.
 MANY = 10
-# The likelihood leaves out the luck that members share, which misleads these estimates. In 24 simulated studies,
-# their errors were so many times what the sandwich estimator gave.
-MISLED, UNDERRATED = np.isin(NAMES, ["keep_again", "pull_openness", "group_share"]), 1.5
+# The likelihood leaves out the luck that members share, which misleads the first three. The last rests on a rough
+# curve through simulated groups. In simulated studies, their errors were so many times what was estimated.
+MISLED, UNDERRATED = np.isin(NAMES, ["keep_again", "pull_openness", "group_share", "shared_luck"]), 1.5
 # Below this, openness hardly affects keeping.
 HARDLY = 0.3
 MOST_MOVES = 100_000
@@ -173,7 +173,8 @@ class Posterior:
             center[at], covariance[at, at] = shared.correlation(
                 name, as_model(center), self.moves, self.prior[at], self.widths[at]
             )
-        return Estimate(center, covariance, self.widths)
+        widening = np.where(self.misled & errors, UNDERRATED, 1)
+        return Estimate(center, covariance * np.outer(widening, widening), self.widths)
 
     def _covariance(self, center: Array) -> Array:
         """From the curvature. An error then grows to what the differences between groups, or between the rounds
@@ -189,5 +190,4 @@ class Posterior:
             if len(sums := gradients.groupby(self.moves.groupby(keys).ngroup().to_numpy()).sum()) >= MANY:
                 sandwich = covariance @ (len(sums) * np.cov(sums.T)) @ covariance
                 widening = np.maximum(widening, np.sqrt(np.diag(sandwich) / np.diag(covariance)))
-        widening[self.misled] *= UNDERRATED
         return covariance * np.outer(widening, widening)
