@@ -20,7 +20,7 @@ lint: .venv/.with-test .venv/.with-lint
 # A warning, such as a broken link, is an error.
 docs: .venv/.with-docs
 	$(BIN)/sphinx-build --quiet --fresh-env --fail-on-warning --conf-dir docs . build/site
-	@echo "Open build/site/index.html in your browser."
+	@echo "Open build/site/index.html in your browser, or serve it with: $(BIN)/python -m http.server --bind 127.0.0.1 -d build/site"
 
 replicate: .venv/.with-test
 	$(BIN)/python analysis/replicate.py $(ARGS)

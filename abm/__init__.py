@@ -4,6 +4,7 @@ Names load on first use, so that `abm --help` need not wait for Mesa and NumPy.
 """
 
 from importlib import import_module
+from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -80,9 +81,11 @@ __all__ = list(_HOMES)
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'abm' has no attribute {name!r}")
-    return getattr(import_module(f"abm.{_HOMES[name]}"), name)
+    if name in _HOMES:
+        return getattr(import_module(f"abm.{_HOMES[name]}"), name)
+    if name.isidentifier() and not name.startswith("_") and find_spec(f"abm.{name}"):
+        return import_module(f"abm.{name}")
+    raise AttributeError(f"module 'abm' has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:

@@ -15,7 +15,7 @@ RELUCTANT = {"non_cooperative": 0.2, "cooperative": {"uptake": 0.5}}
 def stages():
     for name, kind in sorted(PROTOCOLS.items()):
         protocol = kind()
-        chosen = {key: protocol.in_force()[key] for key in KINDS}
+        chosen = {key: protocol.in_force()[key] for key in sorted(KINDS, key=lambda key: key != "feedback")}
         yield {"protocol": f"`{name}`", "format": protocol.make_format(2, 1).name} | chosen
 
 

@@ -20,7 +20,7 @@ from abm.experiments.ranking import standings
 from abm.experiments.tuning import SUFFIX
 from abm.protocols import PROTOCOLS
 
-PAGE, RUNS, BUDGET = "docs/rankings.md", 100, 120
+PAGE, RUNS = "docs/rankings.md", 100
 BASE = abm.Scenario(max_rounds=4, seed=1_000_000)
 CONDITIONS = {
     "preset": ("realistic", "deliberating"),
@@ -34,11 +34,14 @@ RIVALS = {name: name for name in PROTOCOLS} | ON_PAIRS
 TITLES = {"realistic": "People who see numbers (realistic)", "deliberating": "People who discuss (deliberating)"}
 # Each has a color, a shift within its row, and a text for the legend.
 CASES = {
-    "stay": (COLORS[0], -0.22, "Answers that nobody asks about stay"),
-    "tire by rounds": (COLORS[2], 0, "They stay, and members tire even when not asked"),
-    "drift": (COLORS[1], 0.22, "They drift"),
+    "stay": (COLORS[0], -0.22, "An answer changes only if it is asked about"),
+    "tire by rounds": (COLORS[2], 0, "The same, but members tire even when not asked"),
+    "drift": (COLORS[1], 0.22, "The other answers change at random"),
 }
-MARKERS = {"proportional": ("o", "A small request is met in part"), "up_to": ("x", "It is often met in full")}
+MARKERS = {
+    "proportional": ("o", "Small requests are partly followed"),
+    "up_to": ("x", "Small requests are often fully followed"),
+}
 
 
 def cases():
@@ -51,7 +54,7 @@ def cases():
 def compared(preset, **assumptions):
     """A row per tuned protocol, with its rank by progress, and rows for `adaptive` at its defaults."""
     scenario = BASE.updated({"behaviors": {"fitted": PRESETS[preset]["fitted"] | assumptions}})
-    tuned = abm.compare(scenario, RIVALS, RUNS, tune={"keep_defaults": False, "budget": BUDGET}, agents="none")
+    tuned = abm.compare(scenario, RIVALS, RUNS, tune={"keep_defaults": False}, agents="none")
     ranks = standings(tuned.runs, ["progress"]).set_index("protocol")[["rank", "best"]]
     found = tuned.tuned.set_index("protocol")["settings"]
     runs = pd.concat([tuned.runs, abm.compare(scenario, ["adaptive"], RUNS, tune=False, agents="none").runs])

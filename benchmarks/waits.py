@@ -68,6 +68,8 @@ if __name__ == "__main__":
     # Loads plpr's compiled code.
     abm.run(abm.Scenario(protocol="plpr", max_rounds=3, population={"members": 2_000}))
     files = FILES if REAL_DATA.is_dir() else []
+    if not files:
+        print(f"The rows on public files are left out, since there is no {REAL_DATA}", file=sys.stderr)
     rows = [first_run("run"), first_run("compare"), *(plpr_on(*case) for case in files)]
     rows += [*(compare_on(*case) for case in files[1:]), adaptive_round(), tests()]
     show([dict(zip(("Work", "Time", "Result"), row, strict=True)) for row in rows])

@@ -120,3 +120,8 @@ sys.exit(sum(result.failed for result in results) or sum(result.attempted for re
 """
     done = subprocess.run([sys.executable, "-c", script], cwd=ROOT, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_a_subpackage_that_the_docs_name_needs_no_import_of_its_own():
+    script = "import abm; abm.readers.read_answers, abm.meeting.Meeting; assert not hasattr(abm, 'nothing')"
+    subprocess.run([sys.executable, "-c", script], check=True)

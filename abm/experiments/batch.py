@@ -49,6 +49,7 @@ def batch(
     workers: the number of processes. By default, one per core. The results are the same for any number.
     scheduler: the address of a Dask scheduler, whose workers are used instead.
     progress: show a bar, in a terminal or a notebook.
+
     The other arguments are as in `abm.run`.
 
         abm.batch(abm.Scenario(), {"cmhp.clusters": [3, 5]}, replicates=20).summary

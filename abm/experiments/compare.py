@@ -86,6 +86,7 @@ def compare(
     tune: add a row "NAME (tuned)" for each protocol. Instead of True, give a `budget` or an `objective` in a mapping.
     progress: show a bar, in a terminal or a notebook.
     bound: add each run's `least_movement`, a linear program that takes longer than the run.
+
     The other arguments are as in `abm.run`. A protocol that cannot run gets rows with its `error`; the others go on.
 
         print(abm.compare(abm.Scenario(behaviors="realistic"), ["cmhp", "adaptive"], runs=20))

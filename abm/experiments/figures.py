@@ -57,6 +57,7 @@ def preservation(runs: pd.DataFrame, by: Keys = None) -> Figure:
 
 
 def preservation_by_behavior(agents: pd.DataFrame, by: Keys = None) -> Figure:
+    """How much of their opinions the members of each behavior keep."""
     keys = _drawable(agents, by)
     table = statistics.preservation_by_behavior(agents, keys)
     x = _axis_key(table, keys)
@@ -69,6 +70,7 @@ def preservation_by_behavior(agents: pd.DataFrame, by: Keys = None) -> Figure:
 def paired_differences(
     runs: pd.DataFrame, measure: str = "rounds", between: str = "protocol", baseline: Any = None, by: Keys = None
 ) -> Figure:
+    """Each difference from the baseline with its 95% interval, as in `statistics.paired_differences`."""
     keys = _without(_drawable(runs, by), between)
     table = statistics.paired_differences(runs, measure, between, baseline, keys)
     x = _axis_key(table, keys or [between])
@@ -87,6 +89,7 @@ def by_round(rounds: pd.DataFrame, measure: str = "progress", by: Keys = None) -
 
 
 def cluster_stability(agents: pd.DataFrame, by: Keys = None) -> Figure:
+    """How alike the clusters of each round are to those of the round before."""
     keys = _few_valued(agents, by)
     return stability_curves(stability.cluster_stability(agents, keys), keys)
 
@@ -102,6 +105,7 @@ def stability_curves(table: pd.DataFrame, keys: Sequence[str]) -> Figure:
 
 @styled
 def kaplan_meier(runs: pd.DataFrame, by: Keys = None) -> Figure:
+    """The share of runs that had agreed by each round, with its 95% band."""
     keys = _few_valued(runs, by)
     table, (colors, others) = statistics.kaplan_meier(runs, keys), _colors_and_panels(keys)
     figure, parts = panels(table, others, "Round", "Share of runs that had agreed")
@@ -155,6 +159,7 @@ def front(runs: pd.DataFrame, by: Keys = None, least_success: float = 0.9) -> Fi
 
 
 def importance(runs: pd.DataFrame, measure: str = "rounds", settings: Keys = None) -> Figure:
+    """Each setting's share of the variance in a measure, as in `sensitivity.importance`."""
     return importance_bars(sensitivity.importance(runs, measure, settings), measure)
 
 

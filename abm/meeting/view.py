@@ -66,7 +66,8 @@ class Meeting:
 
     Every array has one row per member who is present. `rows` are those members' rows in the model.
 
-    round: rounds of feedback so far. format: the operations on preferences. alternatives, criteria: their names.
+    members: how many are present. round: rounds of feedback so far. max_rounds: the cap, once round 0 is assessed.
+    format: the operations on preferences. alternatives, criteria: their names.
     reports: as given. opinions: the same after the correction index, if that is on.
     scores, agreement: centered scores and common agreement of the reports; NaN marks a gap in the file.
     observed: False at those gaps, or None. trust: a function that gives the present `TrustNetwork`.

@@ -107,6 +107,7 @@ def explain(
 
     members: the most members, clusters, alternatives or criteria that a table shows.
     rounds: the most rounds of feedback to show in full. A longer run shows its first and last ones.
+
     The other arguments are as in `abm.run`.
 
         abm.explain(abm.Scenario(protocol="dong2016", population={"members": 5})).save("example")
