@@ -10,6 +10,7 @@ from timing import ROOT, write_table
 
 BENCHMARKS = [
     "speed",
+    "phases",
     "waits",
     "batch",
     "scale",

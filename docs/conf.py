@@ -13,7 +13,7 @@ NAVIGATION = {
     "Your own code": ["extending", "stages"],
     "Protocols": ["protocols/README", "protocols/*"],
     "Findings": ["rankings", "people", "truth", "networks", "replication", "learning", "performance"],
-    "Reference": ["glossary", "model", "measures", "settings", "api", "architecture", "../CHANGELOG"],
+    "Reference": ["glossary", "model", "measures", "failures", "settings", "api", "architecture", "../CHANGELOG"],
 }
 PARAMETER = re.compile(r"^([a-z_]+(?:, [a-z_]+)*): ", re.MULTILINE)
 

@@ -98,7 +98,8 @@ def test_the_settings_page_has_every_key(monkeypatch):
 
 def test_every_column_is_defined():
     for name, table in abm.run(RATING_WITH_A_TRUTH).tables.items():
-        page = (ROOT / "docs" / ("layouts.md" if name == "items" else "measures.md")).read_text("utf-8")
+        names = ["layouts"] if name == "items" else ["measures", "truth", "networks"]
+        page = "".join((ROOT / f"docs/{one}.md").read_text("utf-8") for one in names)
         assert [column for column in table if f"`{column}`" not in page] == []
 
 

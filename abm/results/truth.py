@@ -8,7 +8,7 @@ from abm.model import ConsensusModel
 
 
 def truth_measures(model: ConsensusModel) -> dict[str, float]:
-    """Columns of `runs`, or none without a truth. docs/measures.md defines each."""
+    """Columns of `runs`, or none without a truth. docs/truth.md defines each."""
     people, tally = model.population, model.tally
     if (truth := people.true_utilities) is None:
         return {}

@@ -1,4 +1,4 @@
-"""The shape of a trust network. docs/measures.md defines each measure."""
+"""The shape of a trust network. docs/networks.md defines each measure."""
 
 import numpy as np
 

@@ -28,7 +28,18 @@ STATE = (
 
 
 def observe(proposal: Proposal) -> Array:
-    """The values named in `STATE`, from reports alone. docs/learning.md defines each."""
+    """The values named in `STATE`, from reports alone. Each is clipped to ±10.
+
+    shortfall, shortfall_after_full_step: now, and if all who are asked took a step of 1 (× 10).
+    worst_cluster_shortfall: γ minus the lowest cluster's level (× 10).
+    mean_deviation, deviation_spread: the mean and standard deviation of members' distances to the group (× 10).
+    mean_change, largest_change: of the requested cells' distances to the group.
+    enough: the step that `greedy` would take.
+    last_step, last_gain, last_movement: the last δ, the shortfall that it closed (× 10), and 1 - mean retention (× 10).
+    share_taken: how much of the last advice was taken.
+    acceptable_step_for_mean, acceptable_step_for_largest: the step at which the mean, or the largest, change equals
+        the estimated acceptable move.
+    """
     meeting, assessment, shortfall = proposal.meeting, proposal.assessment, proposal.shortfall
     last = meeting.advice.details if meeting.advice else {}
     mean_level, spread, mean_change, largest_change = _summaries(assessment.by_member, proposal.sizes)
