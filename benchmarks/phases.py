@@ -3,7 +3,7 @@
 from time import perf_counter
 
 import numpy as np
-from timing import ROOT, duration, show, timed
+from timing import ROOT, show, timed
 
 import abm
 from abm.experiments.job import Job
@@ -17,21 +17,22 @@ def phases(job, seed):
     model = job.model(seed)
     made = perf_counter()
     model.run_model()
-    done, rounds = perf_counter(), model.round
+    done = perf_counter()
     Record.of(model, "none")
     model.release()
-    return made - start, done - made, perf_counter() - done, rounds
+    return made - start, done - made, perf_counter() - done
 
 
 def row(protocol):
     job = Job.prepare(abm.Scenario.load(ROOT / f"scenarios/baseline/{protocol}.toml"), agents="none")
     job.run(0)
-    making, stepping, measuring, rounds = timed(lambda: np.mean([phases(job, seed) for seed in range(RUNS)], 0))[1]
+    making, stepping, measuring = timed(lambda: np.mean([phases(job, seed) for seed in range(RUNS)], 0))[1]
+    total = making + stepping + measuring
     return {
         "Protocol": protocol,
-        "The model and round 0": duration(making),
-        "The later rounds": f"{rounds:.1f} × {duration(stepping / rounds)}",
-        "The measures of `runs`": duration(measuring),
+        "The model and round 0": f"{making / total:.0%}",
+        "The later rounds": f"{stepping / total:.0%}",
+        "The measures of `runs`": f"{measuring / total:.0%}",
     }
 
 
