@@ -55,8 +55,10 @@ def compare_on(file, label, stop):
 
 
 def tests():
-    seconds, _ = timed(lambda: subprocess.run(["make", "test"], cwd=ROOT, check=True, capture_output=True))
-    return "`make test`", duration(seconds), f"In {min(8, os.cpu_count())} parallel processes"
+    # Otherwise the tests would inherit the ARGS of `make bench`.
+    seconds, done = timed(lambda: subprocess.run(["make", "test", "ARGS="], cwd=ROOT, capture_output=True))
+    result = "Some tests failed" if done.returncode else f"In {min(8, os.cpu_count())} parallel processes"
+    return "`make test`", duration(seconds), result
 
 
 def adaptive_round():
