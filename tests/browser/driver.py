@@ -148,6 +148,15 @@ class Tab:
         expect(self.view.locator(".abm-column")).to_have_count(len(protocols))
         self.settle()
 
+    def compare_cmhp_without_history(self, column):
+        """Open Compare with two columns of cmhp, and turn history off in column 1 or 2."""
+        self.compare("cmhp")
+        self.page.get_by_role("button", name="add a variant").click()
+        self.unfold(f"Column {column}")
+        self.control(f"column.{column}.cmhp.history").locator("input").uncheck()
+        expect(self.page.locator(f'[data-section="Column {3 - column}"] h3')).to_contain_text("cmhp (history on)")
+        self.settle()
+
     def control(self, key):
         return self.page.locator(f'[data-key="{key}"]')
 

@@ -11,12 +11,7 @@ from abm.app.presets import opening_scenario
 
 def test_a_protocol_is_compared_with_and_without_history_and_watch_leaves_it_alone(tab, tmp_path):
     tab.type("population.members", 16)
-    tab.compare("cmhp")
-    tab.page.get_by_role("button", name="add a variant").click()
-    tab.unfold("Column 2")
-    tab.control("column.2.cmhp.history").locator("input").uncheck()
-    expect(tab.page.locator('[data-section="Column 1"] h3')).to_contain_text("cmhp (history on)")
-    tab.settle()
+    tab.compare_cmhp_without_history(column=2)
     tab.play_to_end()
     assert {"cmhp (history on)", "cmhp (history off)"} <= set(tab.texts("agreement"))
     assert "refused" in tab.texts("legend")

@@ -119,13 +119,8 @@ def test_a_batch_outlasts_a_broken_connection_and_the_set_up_a_restart(browser):
 
 def test_a_download_from_compare_brings_back_its_columns(tab, open_tab, tmp_path):
     tab.upload("population.file", "town.csv", RANKED)
-    tab.compare("cmhp")
-    tab.page.get_by_role("button", name="add a variant").click()
     # The second column must not inherit this from the first, whose scenario is the archive's scenario.toml.
-    tab.unfold("Column 1")
-    tab.control("column.1.cmhp.history").locator("input").uncheck()
-    expect(tab.page.locator('[data-section="Column 2"] h3')).to_contain_text("cmhp (history on)")
-    tab.settle()
+    tab.compare_cmhp_without_history(column=1)
     saved, other = tab.download("Scenario", tmp_path), open_tab()
     other.control("scenario").locator("input").set_input_files(saved)
     expect(other.sentence).to_contain_text("5 members")

@@ -32,7 +32,7 @@ def _search(
     steps, batch, floor = np.zeros(len(weights)), -(-len(weights) // BATCHES), least
     while level < aim - TOLERANCE:
         # A batch's gains are usually near the last one's, and a high floor spares most of the search.
-        chosen = _largest(gains, batch, floor if floor > least else least)
+        chosen = _largest(gains, batch, max(least, floor))
         if len(chosen) < batch:
             chosen = _largest(gains, batch, least)
         if not len(chosen):

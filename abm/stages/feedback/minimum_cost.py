@@ -67,7 +67,7 @@ class CheapestMoves(Feedback):
             center, reach = free_center(meeting, grouping, goal.epsilon), goal.epsilon * (format.high - format.low)
             wanted = reports + meeting.opinions.clip(center - reach, center + reach) - meeting.opinions
         advice = Advice.toward(format, reports, format.clip(wanted), asked=meeting.weights > 0)
-        moves = np.abs(advice.targets - reports[advice.members, advice.cells])
+        moves = np.abs(advice.targets - advice.values_in(reports))
         advice.details["cost"] = float((weights * unit_costs(meeting))[advice.members] @ moves)
         if meeting.costs is not None:
             meeting.note("unit_cost", meeting.costs, "member")

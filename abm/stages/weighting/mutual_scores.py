@@ -125,9 +125,7 @@ def _refusal(meeting: Meeting, collective: Array) -> Array:
     format, advice = meeting.format, meeting.advice
     if advice is None or meeting.previous_reports is None:
         return np.zeros(meeting.members)
-    before, after = (
-        format.features(own)[advice.members, advice.cells] for own in (meeting.previous_reports, meeting.reports)
-    )
+    before, after = (advice.values_in(format.features(own)) for own in (meeting.previous_reports, meeting.reports))
     way, move = format.features(collective[None])[0, advice.cells] - before, after - before
     inside = (move * way >= 0) & (np.abs(move) <= np.abs(way) + TOLERANCE)
     covered, distance = (np.bincount(advice.members, np.abs(own), meeting.members) for own in (move * inside, way))
